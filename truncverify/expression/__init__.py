@@ -1,0 +1,1 @@
+"""The expression graph: its syntax, and the passes from graph to graph."""

@@ -1,0 +1,1 @@
+"""From the text that users write to claims."""

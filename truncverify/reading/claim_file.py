@@ -1,0 +1,151 @@
+"""Claim files in TOML, and the paper files that they may name."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from truncverify.errors import InputError
+from truncverify.reading.claim import Claim, ClaimText
+from truncverify.reading.names import read_definition
+from truncverify.reading.table import Table
+
+EXPECTATIONS = ("true", "false", "undefined", "vacuous", "unrefuted")
+ORIGINS = ("printed", "reading", "addition")
+FINDINGS = ("slip", "gap", "text-copy", "our-reading", "our-addition")
+PAPER_FILE = "paper.toml"
+
+_DESCRIPTIONS = ("title", "source", "note", "states", "supports", "repair")
+_CLAIM_KEYS = ("id", "statement", "assume", "let", "integers", "expect", "tags", "witness", "origin", "finding")
+_CLAIM_HEADER = re.compile(r"\s*\[\[\s*claim\s*\]\]")
+
+
+@dataclass(frozen=True)
+class PaperResult:
+    """A lemma, proposition or derivation that claims state or support."""
+
+    id: str
+    title: str
+    summary: str = ""
+    source: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Paper:
+    title: str
+    authors: str = ""
+    venue: str = ""
+    note: str = ""
+    results: tuple[PaperResult, ...] = ()
+    define: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ClaimFile:
+    path: Path
+    title: str = ""
+    paper: Paper | None = None
+    claims: tuple[Claim, ...] = ()
+
+
+def read_claim_files(paths: Iterable[str | PathLike[str]]) -> list[ClaimFile]:
+    """Read files, and the claim files under folders.
+
+    An unreadable file raises InputError. An unreadable claim is kept, with its ``error`` set.
+    """
+    found: dict[Path, Path] = {}
+    paths = [Path(path) for path in paths]
+    for path in paths:
+        for file in sorted(path.rglob("*.toml")) if path.is_dir() else [path]:
+            if file.name != PAPER_FILE or paths == [file]:
+                found.setdefault(file.resolve(), file)
+    if not found:
+        raise InputError("no claim files here", place=", ".join(map(str, paths)))
+    places: dict[str, str] = {}
+    return [_read_claim_file(file, places) for file in found.values()]
+
+
+def _load(path: Path) -> tuple[str, dict[str, Any]]:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        # Floats stay text, so that 0.1 is exactly 1/10.
+        return text, tomllib.loads(text, parse_float=str)
+    except OSError as error:
+        raise InputError(f"cannot read the file: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        raise InputError(f"the file is not UTF-8 (byte {error.start + 1}); save it as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not valid TOML: {error}") from None
+
+
+def _read_claim_file(path: Path, places: dict[str, str]) -> ClaimFile:
+    try:
+        text, data = _load(path)
+        top = Table(data, ("title", "paper", "define", "claim"))
+        paper = _read_paper(path.parent / top.text("paper")) if "paper" in data else None
+        define = {**(paper.define if paper else {}), **_read_define(top)}
+        entries, title = top.tables("claim"), top.text("title")
+        if not entries:
+            raise InputError("the file has no [[claim]]")
+    except InputError as error:
+        raise error.within(str(path)) from None
+    lines = [number for number, line in enumerate(text.split("\n"), 1) if _CLAIM_HEADER.match(line)]
+    claims = []
+    for index, entry in enumerate(entries):
+        where = f"{path}:{lines[index]}" if len(lines) == len(entries) else str(path)
+        name = str(entry.get("id", "")) or f"{path.stem}-{index + 1}"
+        claim = Claim(ClaimText(str(entry.get("statement", ""))), name, place=f"{where}, claim '{name}'")
+        try:
+            if name in places:
+                raise InputError(f"duplicate id; it is first used at {places[name]}")
+            places[name] = where
+            claim = _read_claim(claim, Table(entry, _CLAIM_KEYS + _DESCRIPTIONS), define, paper)
+        except InputError as error:
+            claim = replace(claim, error=error.within(claim.place))
+        claims.append(claim)
+    return ClaimFile(path, title, paper, tuple(claims))
+
+
+def _read_define(table: Table) -> dict[str, str]:
+    define = table.mapping("define")
+    for head, text in define.items():
+        read_definition(head, text, "define")
+    return define
+
+
+def _read_claim(blank: Claim, table: Table, define: Mapping[str, str], paper: Paper | None) -> Claim:
+    statement = table.text("statement", required=True)
+    text = ClaimText(statement, table.texts("assume"), table.mapping("let"), define, table.texts("integers"))
+    for key in ("states", "supports"):
+        table.choice(key, [result.id for result in paper.results] if paper else [])
+    descriptions: dict[str, Any] = {key: table.text(key) for key in _DESCRIPTIONS}
+    return replace(
+        blank,
+        text=text,
+        expect=table.choice("expect", EXPECTATIONS) or "true",
+        origin=table.choice("origin", ORIGINS) or "printed",
+        finding=table.choice("finding", FINDINGS),
+        tags=table.texts("tags"),
+        witness=table.mapping("witness"),
+        **descriptions,
+    )
+
+
+def _read_paper(path: Path) -> Paper:
+    try:
+        top = Table(_load(path)[1], ("title", "authors", "venue", "note", "define", "result"))
+        results = tuple(_read_result(Table(entry, PaperResult.__dataclass_fields__)) for entry in top.tables("result"))
+        about = [top.text(key) for key in ("authors", "venue", "note")]
+        return Paper(top.text("title", required=True), about[0], about[1], about[2], results, _read_define(top))
+    except InputError as error:
+        raise error.within(f"paper {path}") from None
+
+
+def _read_result(table: Table) -> PaperResult:
+    return PaperResult(*(table.text(key, required=key in ("id", "title")) for key in PaperResult.__dataclass_fields__))
