@@ -1,0 +1,39 @@
+"""The settings of one run. None of them changes what a verdict means."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+from truncverify.errors import InputError
+
+DEVICES = ("auto", "cpu", "gpu")
+
+
+@dataclass(frozen=True)
+class Options:
+    timeout: float = 10
+    """Seconds for each claim."""
+    seed: int = 0
+    device: str = "auto"
+    jobs: int | None = None
+    """Worker processes. None means one for each usable core."""
+    cache: bool = True
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.timeout, Real) or not 0 < float(self.timeout) < math.inf:
+            raise InputError(f"must be a positive number of seconds, not {self.timeout!r}", place="timeout")
+        if self.device not in DEVICES:
+            raise InputError(f"must be auto, cpu or gpu, not {self.device!r}", place="device")
+        # Plain numbers from here on, whatever NumPy type came in.
+        object.__setattr__(self, "timeout", float(self.timeout))
+        object.__setattr__(self, "seed", _whole(self.seed, 0, "seed"))
+        if self.jobs is not None:
+            object.__setattr__(self, "jobs", _whole(self.jobs, 1, "jobs"))
+
+
+def _whole(value: object, least: int, name: str) -> int:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"must be a whole number, {least} or more, not {value!r}", place=name)
+    return int(value)
