@@ -1,1 +1,36 @@
 """Check the inequalities in theory papers."""
+
+# Each name is imported when it is first used, so that the command line and the checker load only what they need.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from truncverify.api import Interrupted, check, verify
+    from truncverify.errors import InputError, InternalError
+    from truncverify.evaluate.function import Function
+    from truncverify.result import Result, Verdict
+
+__version__ = "0.1.0"
+__all__ = ["Function", "InputError", "InternalError", "Interrupted", "Result", "Verdict", "check", "verify"]
+
+_HOMES = {
+    "Function": "evaluate.function",
+    "InputError": "errors",
+    "InternalError": "errors",
+    "Interrupted": "api",
+    "Result": "result",
+    "Verdict": "result",
+    "check": "api",
+    "verify": "api",
+}
+
+
+def __getattr__(name: str) -> object:
+    from importlib import import_module
+
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

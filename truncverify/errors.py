@@ -1,4 +1,4 @@
-"""The error that bad input raises."""
+"""The errors of bad input and of faults in truncverify itself."""
 
 from __future__ import annotations
 
@@ -23,6 +23,18 @@ class InputError(ValueError):
         start = max(0, self.offset - _EXCERPT_RADIUS)
         excerpt = "".join(c if c.isprintable() else " " for c in self.text[start : self.offset + _EXCERPT_RADIUS])
         return f"{place}: {self.cause}\n    {excerpt}\n    {' ' * (self.offset - start)}^"
+
+
+class InternalError(RuntimeError):
+    """A fault in truncverify itself. It says nothing about the claim."""
+
+    def __init__(self, details: str, place: str = "") -> None:
+        super().__init__(details, place)
+        self.details, self.place = details, place
+
+    def __str__(self) -> str:
+        where = f" at {self.place}" if self.place else ""
+        return f"internal error{where}; this is a fault in truncverify, not a verdict\n{self.details.rstrip()}"
 
 
 def suggestion(word: str, known: list[str]) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from truncverify import result_text
 from truncverify.reading.claim import Claim
 
 
@@ -81,6 +82,8 @@ class Result:
     """The readable proof or, for ``undecided``, what was proved and what is left."""
     message: str = ""
     """For ``error``: the place and the cause. For ``undecided``: why the work stopped early, if it did."""
+    device: str = ""
+    """Where the batch search was set to run: "cpu" or "gpu". Empty if the claim never ran."""
 
     @property
     def id(self) -> str:
@@ -89,6 +92,12 @@ class Result:
     @property
     def as_expected(self) -> bool:
         return self.verdict in _ACCEPTED[self.claim.expect]
+
+    def __str__(self) -> str:
+        return "\n".join([result_text.headline(self), *result_text.details(self)])
+
+    def __repr__(self) -> str:
+        return f"<Result {self.id!r}: {result_text.brief(self)}>"
 
     def __bool__(self) -> bool:
         if self.verdict not in (Verdict.PROVED, Verdict.REFUTED, Verdict.UNDEFINED):

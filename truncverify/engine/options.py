@@ -20,17 +20,24 @@ class Options:
     jobs: int | None = None
     """Worker processes. None means one for each usable core."""
     cache: bool = True
+    memory: float = 2
+    """Gigabytes for each worker."""
 
     def __post_init__(self) -> None:
-        if not isinstance(self.timeout, Real) or not 0 < float(self.timeout) < math.inf:
-            raise InputError(f"must be a positive number of seconds, not {self.timeout!r}", place="timeout")
         if self.device not in DEVICES:
             raise InputError(f"must be auto, cpu or gpu, not {self.device!r}", place="device")
         # Plain numbers from here on, whatever NumPy type came in.
-        object.__setattr__(self, "timeout", float(self.timeout))
+        object.__setattr__(self, "timeout", _positive(self.timeout, "seconds", "timeout"))
+        object.__setattr__(self, "memory", _positive(self.memory, "gigabytes", "memory"))
         object.__setattr__(self, "seed", _whole(self.seed, 0, "seed"))
         if self.jobs is not None:
             object.__setattr__(self, "jobs", _whole(self.jobs, 1, "jobs"))
+
+
+def _positive(value: object, unit: str, name: str) -> float:
+    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        raise InputError(f"must be a positive number of {unit}, not {value!r}", place=name)
+    return float(value)
 
 
 def _whole(value: object, least: int, name: str) -> int:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
@@ -54,21 +55,35 @@ class ClaimFile:
     claims: tuple[Claim, ...] = ()
 
 
-def read_claim_files(paths: Iterable[str | PathLike[str]]) -> list[ClaimFile]:
+def _raise(error: InputError) -> None:
+    raise error
+
+
+def read_claim_files(
+    paths: Iterable[str | PathLike[str]], on_error: Callable[[InputError], None] = _raise
+) -> list[ClaimFile]:
     """Read files, and the claim files under folders.
 
-    An unreadable file raises InputError. An unreadable claim is kept, with its ``error`` set.
+    An unreadable file goes to ``on_error``. An unreadable claim is kept, with its ``error`` set.
     """
-    found: dict[Path, Path] = {}
+    found: dict[str, Path] = {}
     paths = [Path(path) for path in paths]
     for path in paths:
-        for file in sorted(path.rglob("*.toml")) if path.is_dir() else [path]:
-            if file.name != PAPER_FILE or paths == [file]:
-                found.setdefault(file.resolve(), file)
-    if not found:
-        raise InputError("no claim files here", place=", ".join(map(str, paths)))
+        # Unlike Path.is_dir, this does not raise on a name that the system refuses.
+        candidates = sorted(path.rglob("*.toml")) if os.path.isdir(path) else [path]
+        if os.path.isdir(path) and all(file.name == PAPER_FILE for file in candidates):
+            on_error(InputError("no claim files here", place=str(path)))
+        for file in candidates:
+            if file.name != PAPER_FILE or set(paths) == {file}:
+                found.setdefault(os.path.realpath(file), file)
     places: dict[str, str] = {}
-    return [_read_claim_file(file, places) for file in found.values()]
+    files = []
+    for file in found.values():
+        try:
+            files.append(_read_claim_file(file, places))
+        except InputError as error:
+            on_error(error)
+    return files
 
 
 def _load(path: Path) -> tuple[str, dict[str, Any]]:

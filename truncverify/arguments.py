@@ -1,0 +1,95 @@
+"""The command line's grammar."""
+
+from __future__ import annotations
+
+import argparse
+import re
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from truncverify import __version__
+from truncverify.engine.options import Options
+from truncverify.result_text import printable
+
+_OPTION = re.compile(r"--|-[A-Za-z]|--?[A-Za-z][\w-]*|(-a|--[a-z][a-z-]+)=(?!=).*", re.DOTALL)
+# Put before a word such as "-a**2 <= 0", so that argparse takes it for a value. No real argument can hold this.
+_VALUE_MARK = "\0"
+_EXIT_STATUS = """exit status:
+  0  all as expected
+  1  a verdict contradicts what was expected
+  2  bad input
+  3  something is undecided
+The lowest non-zero one that applies is returned. An internal error gives 70."""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message.replace(_VALUE_MARK, "")))
+
+
+def _text(word: str) -> str:
+    return word.removeprefix(_VALUE_MARK)
+
+
+def _number(kind: Callable[[str], float], description: str) -> Callable[[str], float]:
+    def convert(word: str) -> float:
+        try:
+            return kind(_text(word))
+        except ValueError:
+            raise argparse.ArgumentTypeError(f"'{word}' is not {description}") from None
+
+    return convert
+
+
+def _entry(word: str) -> tuple[str, str]:
+    name, equals, text = _text(word).partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"'{word}' has no '='; write it as in 'y = x/2'")
+    return name.strip(), text.strip()
+
+
+def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
+    parser = _Parser(prog="truncverify", description="Check the inequalities in theory papers.")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        layout = argparse.RawDescriptionHelpFormatter
+        return commands.add_parser(name, help=summary, description=summary, epilog=_EXIT_STATUS, formatter_class=layout)
+
+    check = command("check", "Check one statement.")
+    check.add_argument("statement", type=_text, metavar="STATEMENT", help="such as 'log(1 + x) <= x'")
+    _add_repeatable(check, "-a", "--assume", metavar="ASSUMPTION", summary="a condition on the variables")
+    _add_repeatable(check, "--integer", metavar="NAME", summary="a variable that takes whole values only")
+    _add_repeatable(check, "--let", metavar="NAME=TEXT", summary="such as 'y = x/2' or 'f(t) = t**2'", kind=_entry)
+    _add_run_options(check)
+
+    verify = command("verify", "Check claim files, or the two papers if no file is given.")
+    verify.add_argument("files", nargs="*", type=_text, metavar="FILE", help="a claim file, or a folder of them")
+    _add_repeatable(verify, "--only", metavar="GLOB", summary="check the claims whose id matches")
+    verify.add_argument("--report", type=_text, metavar="DIR", help="write DIR/index.html")
+    _add_run_options(verify)
+
+    marked = [_VALUE_MARK + word if word.startswith("-") and not _OPTION.fullmatch(word) else word for word in words]
+    if marked and marked[0] in commands.choices:
+        # Subparsers alone would refuse a file that comes after an option.
+        return commands.choices[marked[0]].parse_intermixed_args(marked[1:], argparse.Namespace(command=marked[0]))
+    return parser.parse_args(marked)
+
+
+def _add_repeatable(
+    parser: argparse.ArgumentParser, *flags: str, metavar: str, summary: str, kind: Callable[[str], object] = _text
+) -> None:
+    parser.add_argument(*flags, action="append", default=[], type=kind, metavar=metavar, help=f"{summary}; repeatable")
+
+
+def _add_run_options(parser: argparse.ArgumentParser) -> None:
+    real, whole = _number(float, "a number"), _number(int, "a whole number")
+    add = parser.add_argument
+    add("--json", action="store_true", help="print one JSON object per line and nothing else")
+    add("--timeout", type=real, default=Options.timeout, metavar="SECONDS", help="per claim (default: %(default)s)")
+    add("--memory", type=real, default=Options.memory, metavar="GB", help="per worker (default: %(default)s)")
+    add("--jobs", type=whole, metavar="N", help="worker processes (default: the usable cores)")
+    add("--seed", type=whole, default=Options.seed, metavar="N", help="for the searches (default: %(default)s)")
+    add("--device", type=_text, default=Options.device, metavar="auto|cpu|gpu", help="auto takes a usable GPU")
+    add("--no-cache", dest="cache", action="store_false", help="reuse nothing from earlier runs")

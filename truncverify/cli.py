@@ -1,0 +1,162 @@
+"""The ``truncverify`` command."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from enum import IntEnum
+
+from truncverify import api
+from truncverify.arguments import parse_arguments
+from truncverify.engine.options import Options
+from truncverify.engine.run import Outcome, Run
+from truncverify.errors import InputError, InternalError
+from truncverify.report import json_lines, terminal
+from truncverify.result import Result, Verdict
+
+
+class Exit(IntEnum):
+    AS_EXPECTED = 0
+    CONTRADICTED = 1
+    BAD_INPUT = 2
+    UNDECIDED = 3
+    INTERNAL_ERROR = 70
+    INTERRUPTED = 130
+    CLOSED_PIPE = 141
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace", line_buffering=True)
+    try:
+        return _run_command(parse_arguments(sys.argv[1:] if words is None else words))
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes again on its way out, and would complain.
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return Exit.CLOSED_PIPE
+    except Exception as error:
+        from traceback import format_exc
+
+        _complain(error if isinstance(error, InternalError) else InternalError(format_exc()))
+        return Exit.INTERNAL_ERROR
+
+
+def _run_command(arguments: Namespace) -> Exit:
+    try:
+        options = Options(**{field.name: getattr(arguments, field.name) for field in fields(Options)})
+        return {"check": _check, "verify": _verify}[arguments.command](arguments, options)
+    except InputError as error:
+        _refuse(error, arguments)
+        return Exit.BAD_INPUT
+
+
+def _check(arguments: Namespace, options: Options) -> Exit:
+    let = dict(arguments.let)
+    if len(let) < len(arguments.let):
+        raise InputError("a name is given twice", place="let")
+    settings = {key: value for key, value in vars(options).items() if key != "jobs"}
+    result = api.check(arguments.statement, arguments.assume, integers=arguments.integer, let=let, **settings)
+    if result.verdict is Verdict.ERROR:
+        _complain(result.message)
+    if arguments.json:
+        print(json_lines.result_line(result))
+    elif result.verdict is not Verdict.ERROR:
+        print(f"{result}\n  {terminal.timing_text([result], result.seconds)}")
+    return _exit_for(result)
+
+
+def _verify(arguments: Namespace, options: Options) -> Exit:
+    from truncverify.reading.claim_file import read_claim_files
+
+    start = time.perf_counter()
+    refusals: list[InputError] = []
+    files = read_claim_files(api.claim_paths(arguments.files), refusals.append)
+    for error in refusals:
+        _refuse(error, arguments)
+    if refusals and not files:
+        return Exit.BAD_INPUT
+    files = api.select(files, arguments.only)
+    folder = None if arguments.report is None else api.report_folder(arguments.report)
+    run = Run([claim for file in files for claim in file.claims], options)
+    finished = _Display(run, as_json=arguments.json).follow()
+
+    prose = sys.stderr if arguments.json else sys.stdout
+    problems = [str(problem) for problem in (*refusals, *run.faults)]
+    if not finished:
+        problems.append(f"interrupted with {len(run.claims) - len(run.outcomes):,} left to check")
+    print("\n" + terminal.summary_text(run.results, time.perf_counter() - start, problems), file=prose)
+    exits = [*map(_exit_for, run.results), *(Exit.BAD_INPUT for _ in refusals)]
+    if folder is not None and (run.faults or not finished):
+        _complain("the run is incomplete, so no report was written")
+    elif folder is not None:
+        try:
+            print(terminal.message_text(f"Report: {api.save_report(files, run, folder)}"), file=prose)
+        except InputError as error:
+            _refuse(error, arguments)
+            exits.append(Exit.BAD_INPUT)
+    return Exit.INTERNAL_ERROR if run.faults else _lowest(exits) if finished else Exit.INTERRUPTED
+
+
+class _Display:
+    """Prints each result as soon as those before it in the file have been printed."""
+
+    def __init__(self, run: Run, *, as_json: bool) -> None:
+        self._run, self._as_json, self._printed = run, as_json, 0
+        self._progress = terminal.Progress(len(run.claims), sys.stderr)
+
+    def follow(self) -> bool:
+        """Execute the run. False if Ctrl-C cut it short."""
+        try:
+            self._progress.show()
+            self._run.execute(self._on_finished)
+        except KeyboardInterrupt:
+            for index in sorted(self._run.outcomes)[self._printed :]:
+                self._print(self._run.outcomes[index])
+            return False
+        finally:
+            self._progress.clear()
+        return True
+
+    def _on_finished(self, outcome: Outcome) -> None:
+        self._progress.count(as_expected=isinstance(outcome, Result) and outcome.as_expected)
+        while self._printed in self._run.outcomes:
+            self._print(self._run.outcomes[self._printed])
+            self._printed += 1
+        self._progress.show()
+
+    def _print(self, outcome: Outcome) -> None:
+        self._progress.clear()
+        if isinstance(outcome, InternalError):
+            return _complain(outcome)
+        if outcome.verdict is Verdict.ERROR:
+            _complain(outcome.message)
+        print(json_lines.result_line(outcome) if self._as_json else terminal.claim_text(outcome))
+
+
+def _complain(message: object) -> None:
+    print(f"truncverify: {terminal.message_text(message)}", file=sys.stderr)
+
+
+def _refuse(error: InputError, arguments: Namespace) -> None:
+    _complain(error)
+    if arguments.json:
+        print(json_lines.error_line(error))
+
+
+def _exit_for(result: Result) -> Exit:
+    if result.as_expected:
+        return Exit.AS_EXPECTED
+    return {Verdict.ERROR: Exit.BAD_INPUT, Verdict.UNDECIDED: Exit.UNDECIDED}.get(result.verdict, Exit.CONTRADICTED)
+
+
+def _lowest(exits: Iterable[Exit]) -> Exit:
+    return min(filter(None, exits), default=Exit.AS_EXPECTED)

@@ -1,0 +1,159 @@
+"""Decides one claim at a time in a warm worker, and holds it to its time and memory limits."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import threading
+import time
+from contextlib import suppress
+from dataclasses import replace
+from queue import Empty
+from typing import Any
+from weakref import WeakSet
+
+from truncverify.engine.options import Options
+from truncverify.engine.process import WorkerProcess
+from truncverify.errors import InputError, InternalError
+from truncverify.reading.claim import Claim
+from truncverify.result import Result, Verdict
+
+GRACE_SECONDS = 0.25
+"""Time past the limit for a search that stops by itself to hand in its result."""
+POLL_SECONDS = 0.05
+_START_UP_SECONDS = 300
+_RETIRE_AT_SHARE_OF_MEMORY = 1 / 3
+
+
+class Stopped(Exception):
+    """The caller no longer wants the result."""
+
+
+class StartError(InternalError):
+    """No claim can run, because a worker cannot start."""
+
+
+class Pool:
+    """Any number of threads may share a pool. Each gets a worker to itself."""
+
+    def __init__(self, decide_name: str = "truncverify.engine.decide:decide") -> None:
+        self._decide_name = decide_name
+        self._idle: list[WorkerProcess] = []
+        self._workers: WeakSet[WorkerProcess] = WeakSet()
+        atexit.register(self.close)
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._disown)
+
+    def decide(self, claim: Claim, options: Options, stop: threading.Event) -> Result:
+        """Raises InputError if the device is not there, and InternalError if the engine fails."""
+        if claim.error is not None:
+            return Result(claim, Verdict.ERROR, message=str(claim.error))
+        while worker := self._take_idle():
+            # It may have ended while it waited, which is no fault of this claim.
+            with suppress(StartError):
+                return self._decide_in(worker, claim, options, stop)
+        worker = WorkerProcess(self._decide_name)
+        self._workers.add(worker)
+        return self._decide_in(worker, claim, options, stop)
+
+    def close(self) -> None:
+        """End the idle workers. The pool starts new ones if it is used again."""
+        while worker := self._take_idle():
+            worker.kill()
+
+    def _take_idle(self) -> WorkerProcess | None:
+        with suppress(IndexError):
+            return self._idle.pop()
+        return None
+
+    def _disown(self) -> None:
+        for worker in self._workers:
+            worker.disown()
+        self._idle, self._workers = [], WeakSet()
+
+    def _decide_in(self, worker: WorkerProcess, claim: Claim, options: Options, stop: threading.Event) -> Result:
+        attempt = _Attempt(worker, claim, options, stop)
+        try:
+            return attempt.run()
+        finally:
+            if attempt.reusable:
+                self._idle.append(worker)
+            else:
+                worker.kill()
+
+
+class _Attempt:
+    """One claim in one worker."""
+
+    def __init__(self, worker: WorkerProcess, claim: Claim, options: Options, stop: threading.Event) -> None:
+        self.worker, self.claim, self.options, self.stop = worker, claim, options, stop
+        self.reusable = False
+        self.gigabytes = 0.0
+
+    def run(self) -> Result:
+        self.worker.send((self.claim.text, self.options))
+        pid, device = self._await_start()
+        start = time.perf_counter()
+        result = self._await_result(pid, start + self.options.timeout)
+        return replace(result, claim=self.claim, seconds=result.seconds or time.perf_counter() - start, device=device)
+
+    def _next_message(self) -> tuple[str, Any]:
+        if self.stop.is_set():
+            raise Stopped
+        try:
+            return self.worker.messages.get(timeout=POLL_SECONDS)
+        except Empty:
+            return "silence", None
+
+    def _await_start(self) -> tuple[int, str]:
+        deadline = time.perf_counter() + _START_UP_SECONDS
+        while time.perf_counter() < deadline:
+            match self._next_message():
+                case "started", (pid, device):
+                    return pid, device
+                case "refused", InputError() as error:
+                    self.reusable = True
+                    raise error
+                case "ended" | "fault", reason:
+                    raise StartError(f"a worker process could not start: {reason}")
+        raise StartError(f"a worker process did not start within {_START_UP_SECONDS} s")
+
+    def _await_result(self, pid: int, deadline: float) -> Result:
+        best = Result(self.claim, Verdict.UNDECIDED)
+        measured_at = time.perf_counter()
+        while True:
+            kind, content = self._next_message()
+            now = time.perf_counter()
+            if kind in ("done", "unreadable"):
+                # What a worker has cached must not count against a later claim.
+                self.reusable = self.gigabytes < _RETIRE_AT_SHARE_OF_MEMORY * self.options.memory
+                if kind == "unreadable":
+                    return Result(self.claim, Verdict.ERROR, message=str(content.within(self.claim.place)))
+                best = content
+                return best
+            if kind == "fault":
+                raise InternalError(content, self.claim.place)
+            if kind == "progress":
+                best = replace(content, verdict=Verdict.UNDECIDED, seconds=0.0)
+            if now > deadline + GRACE_SECONDS:
+                return replace(best, message=f"stopped at the time limit of {self.options.timeout:g} s")
+            if kind == "ended":
+                return replace(best, message=f"the worker process crashed ({content})")
+            if now - measured_at >= POLL_SECONDS:
+                measured_at, self.gigabytes = now, _resident_gigabytes(pid)
+            if kind == "exhausted":
+                return replace(best, message="stopped because the machine ran out of memory")
+            if self.gigabytes > self.options.memory:
+                return replace(best, message=f"stopped at the memory limit of {self.options.memory:g} GB")
+
+
+def _resident_gigabytes(pid: int) -> float:
+    """Watched from outside, because a cap on address space would break CUDA, which reserves terabytes."""
+    import psutil
+
+    with suppress(psutil.Error):
+        return psutil.Process(pid).memory_info().rss / 1e9
+    return 0.0
+
+
+SHARED_POOL = Pool()

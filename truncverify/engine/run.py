@@ -1,0 +1,86 @@
+"""Decides many claims side by side."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+
+from truncverify.engine.options import Options
+from truncverify.engine.pool import POLL_SECONDS, SHARED_POOL, Pool, StartError
+from truncverify.errors import InternalError
+from truncverify.reading.claim import Claim
+from truncverify.result import Result
+
+Outcome = Result | InternalError
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Run:
+    """The claims of one call. What has finished stays available, however the call ends."""
+
+    def __init__(self, claims: Sequence[Claim], options: Options, pool: Pool = SHARED_POOL) -> None:
+        self.claims, self.options, self._pool = claims, options, pool
+        self.jobs = min(options.jobs or usable_cores(), len(claims))
+        self.outcomes: dict[int, Outcome] = {}
+        """By the claim's index."""
+
+    @property
+    def results(self) -> list[Result]:
+        """In the order of the claims."""
+        return [outcome for _, outcome in sorted(self.outcomes.items()) if isinstance(outcome, Result)]
+
+    @property
+    def faults(self) -> list[InternalError]:
+        return [outcome for _, outcome in sorted(self.outcomes.items()) if isinstance(outcome, InternalError)]
+
+    def execute(self, on_finished: Callable[[Outcome], None] = lambda _: None) -> None:
+        """Decide every claim. ``on_finished`` is called in this thread, in the order in which they finish."""
+        waiting, stop = deque(enumerate(self.claims)), threading.Event()
+        finished: SimpleQueue[Outcome | BaseException] = SimpleQueue()
+        lanes = [
+            threading.Thread(target=self._lane, args=(waiting, finished, stop), daemon=True) for _ in range(self.jobs)
+        ]
+        try:
+            for lane in lanes:
+                lane.start()
+            for _ in self.claims:
+                outcome = _take(finished)
+                if isinstance(outcome, StartError) or not isinstance(outcome, Outcome):
+                    raise outcome
+                on_finished(outcome)
+        finally:
+            stop.set()
+            for lane in filter(threading.Thread.is_alive, lanes):
+                lane.join()
+
+    def _lane(
+        self, waiting: deque[tuple[int, Claim]], finished: SimpleQueue[Outcome | BaseException], stop: threading.Event
+    ) -> None:
+        while not stop.is_set():
+            try:
+                index, claim = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                self.outcomes[index] = self._pool.decide(claim, self.options, stop)
+            except StartError as error:
+                return finished.put(error)
+            except InternalError as fault:
+                self.outcomes[index] = fault
+            except BaseException as error:
+                return finished.put(error)
+            finished.put(self.outcomes[index])
+
+
+def _take(finished: SimpleQueue[Outcome | BaseException]) -> Outcome | BaseException:
+    # On Windows, Ctrl-C does not interrupt a wait that has no timeout.
+    while True:
+        with suppress(Empty):
+            return finished.get(timeout=POLL_SECONDS)

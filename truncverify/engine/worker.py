@@ -1,0 +1,98 @@
+"""The worker process: it reads claims from standard input and answers on standard output, in pickles."""
+
+from __future__ import annotations
+
+import faulthandler
+import os
+import pickle
+import pkgutil
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import replace
+from queue import Empty, SimpleQueue
+from typing import Any, BinaryIO
+
+from truncverify.engine.options import Options
+from truncverify.errors import InputError
+from truncverify.reading.claim import ClaimText
+from truncverify.result import Result
+
+GREETING = b"truncverify worker\n"
+IDLE_SECONDS = 300
+_ORPHAN_SECONDS = 5
+_LONGEST_WATCHDOG_SECONDS = 1e6
+_PR_SET_PDEATHSIG = 1
+
+Decide = Callable[[ClaimText, Options, Callable[[Result], None]], Result]
+Send = Callable[[str, Any], None]
+
+
+def serve(decide_name: str) -> None:
+    """Answer a claim with "refused", or with "started", any number of "progress" and one message that ends it."""
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # Whatever a library prints must stay out of the answers.
+    os.dup2(2, 1)
+    jobs: SimpleQueue[tuple[ClaimText, Options]] = SimpleQueue()
+    _end_with_parent(requests, jobs)
+
+    def send(kind: str, content: Any) -> None:
+        answers.write(pickle.dumps((kind, content)))
+        answers.flush()
+
+    try:
+        answers.write(GREETING)
+        decide = pkgutil.resolve_name(decide_name)
+        while True:
+            _answer(decide, *jobs.get(timeout=IDLE_SECONDS), send)
+    except (Empty, BrokenPipeError):
+        pass
+    except BaseException:
+        send("fault", traceback.format_exc())
+    finally:
+        os._exit(0)
+
+
+def _end_with_parent(requests: BinaryIO, jobs: SimpleQueue[tuple[ClaimText, Options]]) -> None:
+    def listen() -> None:
+        try:
+            while True:
+                jobs.put(pickle.load(requests))
+        finally:
+            os._exit(0)
+
+    if sys.platform == "linux":
+        import ctypes
+
+        # The listener cannot run during a native call that holds the GIL. Elsewhere the watchdog covers that case.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    threading.Thread(target=listen, daemon=True).start()
+
+
+def _answer(decide: Decide, text: ClaimText, options: Options, send: Send) -> None:
+    from truncverify.evaluate.batch.devices import choose_device
+
+    try:
+        options = replace(options, device=choose_device(options.device))
+    except InputError as error:
+        return send("refused", error)
+    send("started", (os.getpid(), options.device))
+    with open(os.devnull, "wb") as nowhere:
+        patience = min(options.timeout + _ORPHAN_SECONDS, _LONGEST_WATCHDOG_SECONDS)
+        faulthandler.dump_traceback_later(patience, exit=True, file=nowhere)
+        start = time.perf_counter()
+        try:
+            text.problem  # noqa: B018 - reading can be slow too, so it happens here, under the limits
+            result = decide(text, options, lambda partial: send("progress", partial))
+        except InputError as error:
+            return send("unreadable", error)
+        except MemoryError:
+            return send("exhausted", None)
+        except Exception:
+            return send("fault", traceback.format_exc())
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+    send("done", replace(result, seconds=time.perf_counter() - start))
