@@ -1,0 +1,1 @@
+"""The trusted core: every verdict comes from here."""

@@ -1,0 +1,48 @@
+"""The two ways in which an evaluation ends without a value."""
+
+from __future__ import annotations
+
+from truncverify.expression.graph import Expr, walk
+from truncverify.expression.printing import to_text
+from truncverify.formulas import FORMULAS
+
+_LONGEST_TEXT = 240
+_REASONS = {
+    "div": "division by zero",
+    "log": "the logarithm of a number that is not positive",
+    "log2": "the logarithm of a number that is not positive",
+    "sqrt": "the square root of a negative number",
+    "pow": "zero to a negative power, or a negative number to a power that is not an integer",
+    "tan": "a pole of the tangent",
+    "undefined": "a form such as oo - oo that has no value",
+} | dict.fromkeys(("gamma", "digamma", "polygamma", "factorial"), "a pole of the gamma function")
+
+
+class Unknown(Exception):
+    """This precision cannot tell."""
+
+
+class Undefined(Exception):
+    """The sub-expression ``expr`` certainly has no value. By default the reason is its own domain."""
+
+    def __init__(self, expr: Expr, reason: str | None = None) -> None:
+        if reason is None:
+            row = FORMULAS.get(expr.op)
+            reason = _REASONS[expr.op] if row is None or expr.op in _REASONS else f"{row.signature} needs {row.domain}"
+        super().__init__(expr, reason)
+        self.expr, self.reason = expr, reason
+
+    def __str__(self) -> str:
+        return f"{short_text(self.expr)}: {self.reason}"
+
+
+def short_text(expr: Expr) -> str:
+    """The text of an expression, or its outline when that is long."""
+    # Shared nodes can make the text exponentially longer than the graph, so count before printing.
+    sizes: dict[Expr, int] = {}
+    for part in walk(expr):
+        sizes[part] = 1 + sum(sizes[arg] for arg in part.args)
+    if sizes[expr] > 20 * _LONGEST_TEXT:
+        return f"{expr.op}(...)"
+    text, half = to_text(expr), _LONGEST_TEXT // 2
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:half]} ... {text[-half:]}"
