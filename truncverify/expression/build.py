@@ -47,6 +47,11 @@ def build(text: str, scope: Scope | None = None, *, condition: bool | None = Non
     return builder.any(tree) if condition is None else builder.condition(tree) if condition else builder.value(tree)
 
 
+def build_part(text: str, part: Syntax, scope: Scope) -> Expr:
+    """The graph of one subtree of a text."""
+    return _Builder(text, scope).any(part)
+
+
 def _join(op: str, parts: Sequence[Expr]) -> Expr:
     """Join parts with an associative operation. Long chains are halved, to keep the graph shallow."""
     if len(parts) <= _LONGEST_UNBALANCED_CHAIN:
