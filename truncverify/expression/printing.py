@@ -5,7 +5,7 @@ from __future__ import annotations
 from decimal import Decimal
 from fractions import Fraction
 
-from truncverify.expression.graph import Expr
+from truncverify.expression.graph import Expr, rebuild, substitute
 from truncverify.formulas import FORMULAS
 
 _CONDITIONAL, _OR, _AND, _NOT, _COMPARISON, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(10)
@@ -76,6 +76,8 @@ def _spell(expr: Expr) -> tuple[str, int]:
             return f"{_text(args[0], _SUM)} < oo", _COMPARISON
         case "if":
             return f"{_text(args[1], _OR)} if {_text(args[0], _OR)} else {to_text(args[2])}", _CONDITIONAL
+        case "diff" if args[2] is not args[1] and args[2].op == "variable" and args[2].value not in args[0].free:
+            return _spell(rebuild(expr, (substitute(args[0], {args[1].value: args[2]}), args[2], args[2])))
         case "diff":
             order = f", {expr.value}" if expr.value > 1 else ""
             text = f"diff({to_text(args[0])}, {args[1].value}{order})"

@@ -17,14 +17,16 @@ _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _FROM_SUPERSCRIPT = str.maketrans(_SUPERSCRIPTS + "⁻", "0123456789-")
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _TOKEN = re.compile(
-    rf"""(?P<space>\s+|\#[^\n]*)
-    |(?P<number>(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][-+−]?{_DIGITS})?)
+    rf"""(?P<space>[\s\u200b\u2060\ufeff]+|\#[^\n]*)
+    |(?P<number>(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][-+−–]?{_DIGITS})?)
     |(?P<superscript>⁻?[{_SUPERSCRIPTS}]+)
     |(?P<name>[^\W\d](?:(?![{_SUPERSCRIPTS}])\w)*|∞)
     |(?P<symbol>\*\*|//|[<>=!]=|=[<>]|.)""",
     re.VERBOSE | re.DOTALL,
 )
 _SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "·": "*", "⋅": "*", "×": "*", "^": "**", "π": "pi", "∞": "oo"}
+_SPELLINGS |= {"⩽": "<=", "⩾": ">=", "≦": "<=", "≧": ">=", "∗": "*", "÷": "/", "–": "-"}
+_POWER_NEXT = re.compile(rf"\s*(\*\*|[\^⁻{_SUPERSCRIPTS}])")
 _KEYWORDS = ("and", "or", "not", "if", "else")
 _RELATIONS = ("<=", "<", ">=", ">", "==", "!=")
 _ADVICE = {
@@ -69,6 +71,8 @@ def _tokens(text: str) -> list[_Token]:
     for match in _TOKEN.finditer(text):
         kind, word, offset = str(match.lastgroup), match.group(), match.start()
         if kind == "superscript":
+            if _POWER_NEXT.match(text, match.end()):
+                raise InputError("a power of a power needs brackets", text, match.end())
             power = word.translate(_FROM_SUPERSCRIPT)
             tokens += [_Token("symbol", symbol, offset) for symbol in (["**", "-"] if "-" in power else ["**"])]
             tokens.append(_Token("number", power.lstrip("-"), offset))
@@ -80,7 +84,7 @@ def _tokens(text: str) -> list[_Token]:
                 raise InputError(f"cannot read '{match.group()}' as a name; write powers with '**'", text, offset)
             tokens.append(_Token("symbol" if word in _KEYWORDS else "name", word, offset))
         elif kind != "space":
-            tokens.append(_Token(kind, _SPELLINGS.get(word, word).replace("−", "-"), offset))
+            tokens.append(_Token(kind, _SPELLINGS.get(word, word).replace("−", "-").replace("–", "-"), offset))
     return [*tokens, _Token("end", "", len(text))]
 
 

@@ -38,7 +38,10 @@ class ClaimText:
     @property
     def problem(self) -> Problem:
         """Raises InputError if the text cannot be read."""
-        return self._reading[0]
+        try:
+            return self._reading[0]
+        except RecursionError:
+            raise InputError("its definitions are nested too deeply") from None
 
     @property
     def definitions(self) -> list[Definition]:

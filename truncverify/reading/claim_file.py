@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import tomllib
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from os import PathLike
@@ -87,16 +88,28 @@ def read_claim_files(
 
 
 def _load(path: Path) -> tuple[str, dict[str, Any]]:
+    text = ""
     try:
         text = path.read_text(encoding="utf-8-sig")
-        # Floats stay text, so that 0.1 is exactly 1/10.
-        return text, tomllib.loads(text, parse_float=str)
+        # Floats stay text, so that 0.1 is exactly 1/10. As text, nan would pass for a variable.
+        return text, tomllib.loads(text, parse_float=lambda word: float(word) if "nan" in word else word)
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}") from None
     except UnicodeDecodeError as error:
         raise InputError(f"the file is not UTF-8 (byte {error.start + 1}); save it as UTF-8") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f"not valid TOML: {error}") from None
+        raise InputError(f"not valid TOML: {error}{_toml_hint(text, str(error))}") from None
+
+
+def _toml_hint(text: str, message: str) -> str:
+    """What stands where tomllib stopped. A no-break space or a curly quote is hard to see in an editor."""
+    place = re.search(r"line (\d+), column (\d+)", message)
+    found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :] if place else ""
+    if found and not found[0].isascii():
+        return f"; found {unicodedata.name(found[0], ascii(found[0]))} there"
+    if "'\\'" in message:
+        return "; put text that has backslashes in single quotes"
+    return f"; found {found[:30]!r} there" if found else ""
 
 
 def _read_claim_file(path: Path, places: dict[str, str]) -> ClaimFile:
@@ -135,6 +148,7 @@ def _read_define(table: Table) -> dict[str, str]:
 
 
 def _read_claim(blank: Claim, table: Table, define: Mapping[str, str], paper: Paper | None) -> Claim:
+    table.text("id")
     statement = table.text("statement", required=True)
     text = ClaimText(statement, table.texts("assume"), table.mapping("let"), define, table.texts("integers"))
     for key in ("states", "supports"):

@@ -50,7 +50,7 @@ class Names(Scope):
         lets = [read_definition(head, text, "let") for head, text in let.items()]
         for table in ([read_definition(head, text, "define") for head, text in define.items()], lets):
             entries = {(entry.name, entry.parameters is not None): entry for entry in table}
-            if twice := [entry for entry in table if entry not in entries.values()]:
+            if twice := [entry for entry in table if entries[entry.name, entry.parameters is not None] is not entry]:
                 raise InputError(f"'{twice[0].name}' is defined twice", place=twice[0].place)
             self._definitions |= entries
         for entry in lets:

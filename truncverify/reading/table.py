@@ -49,6 +49,8 @@ class Table:
 def _as_text(value: object, key: str) -> str:
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, float):
+        raise InputError(f"'{key}' is not a number")
     if not isinstance(value, str | int):
         raise InputError(f"'{key}' must be a string")
     return str(value)
