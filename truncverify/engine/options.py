@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from numbers import Integral, Real
 
 from truncverify.errors import InputError
 
 DEVICES = ("auto", "cpu", "gpu")
+_ABSURD = 1e30
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Options:
 
 
 def _positive(value: object, unit: str, name: str) -> float:
-    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+    if not isinstance(value, Real) or value <= 0 or not value < _ABSURD:
         raise InputError(f"must be a positive number of {unit}, not {value!r}", place=name)
     return float(value)
 

@@ -91,7 +91,7 @@ def _answer(decide: Decide, text: ClaimText, options: Options, send: Send) -> No
             return send("unreadable", error)
         except MemoryError:
             return send("exhausted", None)
-        except Exception:
+        except BaseException:
             return send("fault", traceback.format_exc())
         finally:
             faulthandler.cancel_dump_traceback_later()

@@ -1,0 +1,44 @@
+"""A stand-in for ``decide`` that misbehaves on request. The claim's first variable names the behaviour."""
+
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+
+from truncverify.reading.claim import Claim
+from truncverify.result import Evidence, Result, Verdict
+
+time.sleep(float(os.environ.get("STAND_IN_IMPORT_SECONDS", 0)))
+
+
+def decide(text, options, progress):
+    progress(Result(Claim(text), Verdict.UNDECIDED, evidence=Evidence(points=7)))
+    if marker := os.environ.get("STAND_IN_PID_FILE"):
+        Path(marker).write_text(str(os.getpid()))
+    match text.problem.variables[0]:
+        case "hang":
+            # One native call, which holds the GIL and never looks at signals.
+            sum(range(10**15))
+        case "chatter":
+            while True:
+                progress(Result(Claim(text), Verdict.UNDECIDED, evidence=Evidence(points=8)))
+        case "nap":
+            time.sleep(0.3)
+        case "crash":
+            os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+        case "hoard":
+            hoard = b"x" * 400_000_000
+            time.sleep(len(hoard))
+        case "cache":
+            decide.cache = b"x" * 150_000_000
+            time.sleep(0.3)
+        case "fail":
+            raise ZeroDivisionError("planted")
+        case "leave":
+            sys.exit(0)
+        case "noise":
+            print("noise from Python", flush=True)
+            os.write(1, b"noise from C\n")
+    facts = {"pid": str(os.getpid()), "threads": os.environ["OMP_NUM_THREADS"], "statement": text.statement}
+    return Result(Claim(text), Verdict.REFUTED, witness=facts)
