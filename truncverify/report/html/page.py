@@ -1,0 +1,85 @@
+"""Fills the templates and writes the page."""
+
+from __future__ import annotations
+
+import os
+from base64 import b64encode
+from collections.abc import Sequence
+from importlib import metadata, resources
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from truncverify.reading.claim_file import ClaimFile
+from truncverify.report.html.legend import legend
+from truncverify.report.html.outline import outline
+from truncverify.report.html.proofs import lines, set_proofs
+from truncverify.report.html.sheet import Sheet, code
+from truncverify.report.html.standing import OURS, Entry, Outcome, tally
+from truncverify.result import Result
+
+if TYPE_CHECKING:
+    from truncverify.engine.options import Options
+
+_PACKAGE = "truncverify.report.html"
+
+
+def write_report(files: Sequence[ClaimFile], results: Sequence[Result], folder: Path, options: Options) -> Path:
+    """Write ``folder/index.html``, whole or not at all. ``results`` may cover only some of the claims."""
+    page, path = render(files, results, options), folder / "index.html"
+    draft = folder / f".index.html.{os.getpid()}"
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        # A file name that is not UTF-8 reaches Python with characters that cannot be encoded.
+        draft.write_text(page, encoding="utf-8", errors="replace")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    return path
+
+
+def render(files: Sequence[ClaimFile], results: Sequence[Result], options: Options) -> str:
+    parts = outline(files, results)
+    entries = [entry for part in parts for entry in part.entries]
+    builtins_used: set[str] = set()
+    sheets = {entry: Sheet(builtins_used, entry.claim.text, _passages(entry)) for entry in entries}
+    proofs = {entry: entry.result.proof for entry in entries if entry.result is not None and entry.result.proof}
+    proofs_as_html = set_proofs([(sheets[entry], steps) for entry, steps in proofs.items()])
+
+    def prose(passage: str) -> Markup:
+        return Sheet(builtins_used, passages=[passage]).prose(passage)
+
+    environment = Environment(
+        loader=PackageLoader(_PACKAGE), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters.update(prose=prose, code=code, tally=tally, lines=lines)
+    environment.globals.update(
+        sheets=sheets, proofs=dict(zip(proofs, proofs_as_html, strict=True)), Outcome=Outcome, OURS=OURS
+    )
+    return environment.get_template("page.html").render(
+        parts=parts,
+        entries=entries,
+        **_needing_attention(entries),
+        # Called at the foot of the page, when every formula has been set.
+        legend=lambda: legend(builtins_used),
+        options=options,
+        devices=sorted({result.device for result in results if result.device}),
+        version=metadata.version("truncverify"),
+        font=b64encode(resources.files(_PACKAGE).joinpath("font", "math.woff2").read_bytes()).decode(),
+    )
+
+
+def _passages(entry: Entry) -> list[str]:
+    return [entry.claim.title, entry.claim.note]
+
+
+def _needing_attention(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
+    groups: dict[str, list[Entry]] = {"errors": [], "surprises": [], "unproved": []}
+    for entry in entries:
+        if entry.result is None or entry.result.as_expected:
+            continue
+        kind = "errors" if entry.outcome is Outcome.ERROR else "surprises" if entry.surprising else "unproved"
+        groups[kind].append(entry)
+    return groups

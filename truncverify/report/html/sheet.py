@@ -1,0 +1,155 @@
+"""The mathematics of one claim, or of one passage of prose, as HTML."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import pairwise
+from typing import NamedTuple
+
+from markupsafe import Markup, escape
+
+from truncverify.errors import InputError
+from truncverify.evaluate.precise.outcomes import short_text
+from truncverify.expression.build import build_part
+from truncverify.expression.infinity import fold_infinities
+from truncverify.expression.syntax import Syntax, parse
+from truncverify.reading.claim import ClaimText
+from truncverify.reading.names import Definition, Names
+from truncverify.report.html.mathml import Typesetter, as_html, subtrees
+from truncverify.result import Comparison
+
+MAX_TYPESET_LENGTH = 4_000
+MAX_SHOWN_LENGTH = 20_000
+_BACKTICKED = re.compile(r"`([^`]+)`")
+_MIRRORED = {">=": "<=", ">": "<"}
+
+
+class Side(NamedTuple):
+    formula: Markup
+    value: Markup
+
+
+class Failure(NamedTuple):
+    """The comparison that fails at a witness."""
+
+    left: Side
+    right: Side
+    needed: Markup
+    """What the comparison says of the two values."""
+    as_written: bool
+    """Whether the sides are the statement's own, rather than the checker's with names written out."""
+
+
+def code(text: str) -> Markup:
+    cut = f" … ({len(text) - MAX_SHOWN_LENGTH:,} more characters)" if len(text) > MAX_SHOWN_LENGTH else ""
+    return Markup("<code>{}</code>{}").format(text[:MAX_SHOWN_LENGTH], cut)
+
+
+def _tree(text: str) -> Syntax | None:
+    with suppress(InputError):
+        return parse(text) if len(text) <= MAX_TYPESET_LENGTH else None
+    return None
+
+
+def _name(name: str) -> Syntax:
+    return Syntax("name", 0, name)
+
+
+def _compared(left: Syntax, relation: str, right: Syntax) -> Syntax:
+    return Syntax("compare", 0, children=(left, right), operators=(relation,))
+
+
+class Sheet:
+    """``builtins_used`` collects, for the legend, the built-in functions that get typeset."""
+
+    def __init__(self, builtins_used: set[str], text: ClaimText | None = None, passages: Iterable[str] = ()) -> None:
+        self._text = text
+        self.definitions: list[Definition] = []
+        self.variables: tuple[str, ...] = ()
+        self.integers: frozenset[str] = frozenset()
+        self.readable = False
+        formulas = [formula for passage in passages for formula in _BACKTICKED.findall(passage)]
+        if text:
+            with suppress(InputError):
+                self.definitions = text.definitions
+                self.variables, self.integers = text.problem.variables, text.problem.integers
+                self.readable = True
+            formulas += [text.statement, *text.assume, *(definition.text for definition in self.definitions)]
+        parameters = [name for definition in self.definitions for name in definition.parameters or ()]
+        self._values = {definition.name for definition in self.definitions if definition.parameters is None}
+        self._functions = {definition.name for definition in self.definitions if definition.parameters is not None}
+        self._trees = [*filter(None, map(_tree, formulas)), *map(_name, parameters)]
+        self._builtins_used = builtins_used
+        self._typesetter = self._typesetter_for(self._values)
+
+    def _typesetter_for(self, values: set[str]) -> Typesetter:
+        return Typesetter(self._trees, values, self._functions, self._builtins_used)
+
+    def _set(self, tree: Syntax, *, display: bool = False) -> Markup:
+        return as_html(self._typesetter.box(tree), display=display)
+
+    def formula(self, text: str, *, display: bool = False) -> Markup:
+        """Typeset, or as code if the text is not in the claim language or is too long to read anyway."""
+        tree = _tree(text)
+        return self._set(tree, display=display) if tree else code(text)
+
+    def prose(self, passage: str, *, typeset: bool = True) -> Markup:
+        """Text, with what stands between backticks set as mathematics."""
+        pieces = _BACKTICKED.split(passage)
+        inline = Markup('<span class="inline">{}</span>')
+        return Markup().join(
+            escape(piece) if index % 2 == 0 else inline.format(self.formula(piece)) if typeset else code(piece)
+            for index, piece in enumerate(pieces)
+        )
+
+    def definition(self, entry: Definition) -> Markup:
+        parameters = entry.parameters or ()
+        kind = "name" if entry.parameters is None else "call"
+        head, body = Syntax(kind, 0, entry.name, tuple(map(_name, parameters))), _tree(entry.text)
+        typesetter = self._typesetter_for(self._values.union(parameters))
+        if body is None:
+            return Markup("{} = {}").format(as_html(typesetter.box(head), display=True), code(entry.text))
+        return as_html(typesetter.box(_compared(head, "==", body)), display=True)
+
+    def assignment(self, name: str, value: str) -> Markup:
+        """A variable's exact value at a point. Constants in it are the built-in ones, whatever the claim defines."""
+        return Markup("{}{}").format(self._set(_name(name)), self.value(value, "=="))
+
+    def value(self, text: str, relation: str = "") -> Markup:
+        tree = _tree(text)
+        if tree is None:
+            return Markup(" = ") + code(text) if relation else code(text)
+        return as_html(Typesetter([]).box(tree), display=False, after=relation)
+
+    def failure(self, comparison: Comparison) -> Failure:
+        values = [comparison.left_value, comparison.right_value]
+        link = self._link_of(comparison)
+        if link is None:
+            relation = comparison.relation
+            sides = [self.formula(side, display=True) for side in (comparison.left, comparison.right)]
+        else:
+            relation = link.operators[0]
+            sides = [self._set(side, display=True) for side in link.children]
+            values = values[:: -1 if relation in _MIRRORED else 1]
+        left, right = (Side(side, self.value(value)) for side, value in zip(sides, values, strict=True))
+        return Failure(left, right, left.value + self.value(values[1], relation), link is not None)
+
+    def _link_of(self, comparison: Comparison) -> Syntax | None:
+        """The statement's own comparison that the checker reports, which it has turned to use ``<`` or ``<=``."""
+        tree = _tree(self._text.statement) if self._text and self.readable else None
+        if not (self._text and tree):
+            return None
+        names, statement = Names(self._text.define, self._text.let), self._text.statement
+        links = []
+        for chain in subtrees(tree):
+            for relation, pair in zip(chain.operators, pairwise(chain.children), strict=False):
+                if chain.kind != "compare" or _MIRRORED.get(relation, relation) != comparison.relation:
+                    continue
+                with suppress(InputError):
+                    texts = [short_text(fold_infinities(build_part(statement, side, names))) for side in pair]
+                    if texts[:: -1 if relation in _MIRRORED else 1] == [comparison.left, comparison.right]:
+                        links.append(_compared(pair[0], relation, pair[1]))
+        # Long sides are reported in outline, so two different comparisons can match.
+        return links[0] if len(links) == 1 else None
