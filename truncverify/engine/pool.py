@@ -9,7 +9,7 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from queue import Empty
-from typing import Any
+from typing import Any, cast
 from weakref import WeakSet
 
 from truncverify.engine.options import Options
@@ -129,8 +129,7 @@ class _Attempt:
                 self.reusable = self.gigabytes < _RETIRE_AT_SHARE_OF_MEMORY * self.options.memory
                 if kind == "unreadable":
                     return Result(self.claim, Verdict.ERROR, message=str(content.within(self.claim.place)))
-                best = content
-                return best
+                return cast(Result, content)
             if kind == "fault":
                 raise InternalError(content, self.claim.place)
             if kind == "progress":

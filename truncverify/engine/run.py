@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 
+from truncverify.cores import usable_cores
 from truncverify.engine.options import Options
 from truncverify.engine.pool import POLL_SECONDS, SHARED_POOL, Pool, StartError
 from truncverify.errors import InternalError
@@ -16,10 +16,6 @@ from truncverify.reading.claim import Claim
 from truncverify.result import Result
 
 Outcome = Result | InternalError
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Run:
