@@ -29,5 +29,5 @@ def legend(builtins_used: set[str]) -> list[Meaning]:
         text = f"{row.name}({', '.join(row.parameters)})"
         if row.definition and len(row.definition) <= _LONGEST_DEFINITION and row.name != "digamma":
             text += f" == ({row.definition})"
-        meanings[row.name] = Meaning(row, Sheet(used, passages=[f"`{text}`"]).formula(text, display=True))
+        meanings[row.name] = Meaning(row, Sheet(used).formula(text, display=True))
     return [meanings[name] for name in FORMULAS if name in meanings]

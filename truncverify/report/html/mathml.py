@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
 from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from markupsafe import Markup
 
 from truncverify.expression.syntax import Syntax
 from truncverify.formulas import FORMULAS
-from truncverify.report.html.notation import Notation, Symbol
+from truncverify.report.html.notation import E, Notation, Symbol, subtrees
 
 
 class Level(IntEnum):
@@ -24,8 +23,8 @@ class Level(IntEnum):
     COMPARISON = 3
     SUM = 4
     SIGN = 5
-    DERIVATIVE = 6
-    """An operator that would also take in any factor after it."""
+    OPEN = 6
+    """A derivative or a slash, which would seem to take in any factor after it."""
     PRODUCT = 7
     FRACTION = 8
     POWER = 9
@@ -40,23 +39,20 @@ class Box(NamedTuple):
 
 _RELATIONS = {"<=": "≤", ">=": "≥", "<": "&lt;", ">": "&gt;", "==": "=", "!=": "≠"}
 _CLAUSE_BREAK, _TERM_BREAK = "\x01", "\x02"
-_E = Symbol("e", upright=True)
-_CONSTANTS = {"pi": Symbol("π"), "e": _E, "E": _E, "oo": Symbol("∞", upright=True), "inf": Symbol("∞", upright=True)}
 _TALL = re.compile("<mfrac|<mtable|<msqrt|∫")
-_STARTS_WITH_DIGIT = re.compile(r"(<m(row|sup)>)*<mn>")
-_WORD = re.compile(r"<mi>[^<]{2,}</mi>")
+_OPENING = "(<m(row|sup)>)*"
+_STARTS_WITH_DIGIT = re.compile(_OPENING + "<mn>")
+_STARTS_WITH_FRACTION = re.compile(_OPENING + "<mfrac>")
+_STARTS_WITH_BRACKET = re.compile(_OPENING + r"<mo[^>]*>\(")
+_STARTS_WITH_WORD = re.compile("<mi>[^<]{2,}</mi>")
+_ENDS_IN_WORD_OR_BAR = re.compile(r"([^<>]{2}</mi>|\|</mo></mrow>)$")
+_TAIL = 20
+_SLASH = '<mo lspace="0" rspace="0">/</mo>'
 _MINUS, _PLUS = '<mo form="infix">−</mo>', '<mo form="infix">+</mo>'
 _DOT, _THIN = '<mo lspace=".12em" rspace=".12em">⋅</mo>', '<mspace width=".13em"></mspace>'
-_PARTIAL = "<mi>∂</mi>"
-_LONGEST_EXPONENT_OF_E = 150
-
-
-def subtrees(*trees: Syntax) -> Iterator[Syntax]:
-    stack = list(trees)
-    while stack:
-        tree = stack.pop()
-        stack.extend(tree.children)
-        yield tree
+_FACTOR_THEN_BAR = re.compile(re.escape(_THIN) + rf"(?={_OPENING}<mo[^>]*>\|)")
+_PARTIAL, _AFTER_OPERATOR = "<mi>∂</mi>", '<mspace width=".17em"></mspace>'
+_LARGEST_EXPONENT_OF_E = 8
 
 
 def _row(xml: str) -> str:
@@ -85,11 +81,36 @@ def _relation(relation: str) -> str:
 
 def _negated(box: Box) -> Box:
     sign = '<mo form="prefix">−</mo>'
-    return Box(_row(sign + _within(box, Level.DERIVATIVE)), Level.SIGN)
+    return Box(_row(sign + _within(box, Level.OPEN)), Level.SIGN)
 
 
 def _raised(base: Box, exponent: Box) -> Box:
     return Box(f"<msup>{_row(_within(base, Level.ATOM))}{_row(exponent.xml)}</msup>", Level.POWER)
+
+
+def _factors(factors: list[Box]) -> Box:
+    if len(factors) == 1:
+        return factors[0]
+    parts = [_within(factor, Level.PRODUCT) for factor in factors[:-1]] + [_within(factors[-1], Level.OPEN)]
+    xml = parts[0] + "".join(_times(left, right) + right for left, right in pairwise(parts))
+    return Box(xml, Level.OPEN if factors[-1].level is Level.OPEN else Level.PRODUCT)
+
+
+def _times(left: str, right: str) -> str:
+    """A dot where factors side by side would read as one number, a mixed fraction, one word, a call or nested bars."""
+    if _STARTS_WITH_DIGIT.match(right) or _ENDS_IN_WORD_OR_BAR.search(left[-_TAIL:]):
+        return _DOT
+    if left.endswith("</mn>"):
+        return _DOT if _STARTS_WITH_FRACTION.match(right) else _THIN
+    if _STARTS_WITH_BRACKET.match(right) and left.endswith(("</mi>", "</msub>", "</mi></mrow>", "</msubsup>")):
+        return _DOT
+    return _DOT if _STARTS_WITH_WORD.match(right) else _THIN
+
+
+def defined_as(head: Box, body: Box) -> Box:
+    condition = Level.CONNECTIVE <= body.level <= Level.COMPARISON
+    link = _word("  means  ") + _CLAUSE_BREAK if condition else _CLAUSE_BREAK + _relation("==")
+    return Box(head.xml + link + body.xml, Level.CASES)
 
 
 def as_html(box: Box, *, display: bool, after: str = "") -> Markup:
@@ -107,21 +128,10 @@ def as_html(box: Box, *, display: bool, after: str = "") -> Markup:
 
 
 class Typesetter:
-    """Sets the formulas of one claim, which share their notation."""
+    """``builtins_used`` collects the built-in functions that get a symbol. ``compact`` prefers a/b to a fraction."""
 
-    def __init__(
-        self,
-        trees: Sequence[Syntax],
-        values: Collection[str] = (),
-        functions: Collection[str] = (),
-        builtins_used: set[str] | None = None,
-    ) -> None:
-        """``values`` and ``functions`` are the names that the claim defines. They hide built-in ones."""
-        self._values, self._functions = values, functions
-        self._names = {tree.text for tree in subtrees(*trees) if tree.kind == "name" and tree.text not in _CONSTANTS}
-        self._names.update(values, functions)
-        self.notation = Notation(self._names)
-        self.builtins_used = set() if builtins_used is None else builtins_used
+    def __init__(self, notation: Notation, builtins_used: set[str], *, compact: bool = False) -> None:
+        self._notation, self._builtins_used, self._compact = notation, builtins_used, compact
 
     def box(self, tree: Syntax) -> Box:
         box: Box = getattr(self, f"_{tree.kind}")(tree)
@@ -136,34 +146,27 @@ class Typesetter:
         power = _raised(Box("<mn>10</mn>"), _negated(size) if "-" in exponent else size)
         return power if digits == "1" else Box(f"<mn>{digits}</mn><mo>×</mo>{power.xml}", Level.PRODUCT)
 
-    def _symbol(self, name: str) -> Symbol:
-        if name in _CONSTANTS and name not in self._values:
-            return _CONSTANTS[name]
-        return self.notation.name(name)
-
     def _name(self, tree: Syntax) -> Box:
-        symbol = self._symbol(tree.text)
+        symbol = self._notation.value(tree.text)
         return Box(symbol.xml(), Level.POWER if symbol.mark else Level.ATOM)
 
     def _negate(self, tree: Syntax) -> Box:
         return _negated(self.box(tree.children[0]))
 
     def _power(self, tree: Syntax) -> Box:
-        base, exponent = tree.children
-        if base.kind == "name" and not (symbol := self._symbol(base.text)).mark:
-            return Box(symbol.xml(self._exponent(exponent)), Level.POWER)
-        return _raised(self.box(base), Box(self._exponent(exponent)))
+        base, exponent = tree.children[0], self._small(tree.children[1])
+        if base.kind == "name" and not (symbol := self._notation.value(base.text)).mark:
+            return Box(symbol.xml(_row(exponent.xml)), Level.POWER)
+        return _raised(self.box(base), exponent)
 
-    def _exponent(self, tree: Syntax) -> str:
-        if tree.operators == ("/",) and all(child.text.isdigit() for child in tree.children):
-            return _row('<mo lspace="0" rspace="0">/</mo>'.join(self.box(child).xml for child in tree.children))
-        return _row(self.box(tree).xml)
+    def _small(self, tree: Syntax) -> Box:
+        return Typesetter(self._notation, self._builtins_used, compact=True).box(tree)
 
     def _sum(self, tree: Syntax) -> Box:
         # A sum within a sum keeps its brackets even where they change nothing: regrouping is often the whole step.
         first, *rest = map(self.box, tree.children)
         terms = [
-            (_PLUS if operator == "+" else _MINUS) + _within(term, Level.DERIVATIVE)
+            (_PLUS if operator == "+" else _MINUS) + _within(term, Level.OPEN)
             for operator, term in zip(tree.operators, rest, strict=True)
         ]
         return Box(_TERM_BREAK.join([_within(first, Level.SIGN), *terms]), Level.SUM)
@@ -179,30 +182,13 @@ class Typesetter:
             groups[-1][operator == "/"].append(self.box(child))
         factors: list[Box] = []
         for above, below in groups:
-            if below:
-                fraction = f"<mfrac>{_row(self._factors(above).xml)}{_row(self._factors(below).xml)}</mfrac>"
-                factors.append(Box(fraction, Level.FRACTION))
-            else:
-                factors += above
-        return _negated(self._factors(factors)) if negative else self._factors(factors)
+            factors += [self._quotient(_factors(above), _factors(below))] if below else above
+        return _negated(_factors(factors)) if negative else _factors(factors)
 
-    def _factors(self, factors: list[Box]) -> Box:
-        if len(factors) == 1:
-            return factors[0]
-        parts = [_within(factor, Level.PRODUCT) for factor in factors[:-1]] + [_within(factors[-1], Level.DERIVATIVE)]
-        xml = parts[0] + "".join(self._times(left, right) + right for left, right in pairwise(parts))
-        return Box(xml, Level.DERIVATIVE if factors[-1].level is Level.DERIVATIVE else Level.PRODUCT)
-
-    def _times(self, left: str, right: str) -> str:
-        """A dot where factors side by side would read as one number, a mixed fraction, one word or a call."""
-        ends_in_number = left.endswith("</mn>")
-        ends_in_word = any(match.end() == len(left) for match in _WORD.finditer(left))
-        ends_in_function = any(left.endswith(self.notation.name(name).xml()) for name in self._functions)
-        if _STARTS_WITH_DIGIT.match(right) or ends_in_word or ends_in_function or left.endswith("|</mo></mrow>"):
-            return _DOT
-        if ends_in_number:
-            return _DOT if right.startswith("<mfrac>") else _THIN
-        return _DOT if _WORD.match(right) else _THIN
+    def _quotient(self, above: Box, below: Box) -> Box:
+        if self._compact and above.level >= Level.PRODUCT and below.level >= Level.POWER and "∫" not in above.xml:
+            return Box(above.xml + _SLASH + below.xml, Level.OPEN)
+        return Box(f"<mfrac>{_row(above.xml)}{_row(below.xml)}</mfrac>", Level.FRACTION)
 
     def _compare(self, tree: Syntax) -> Box:
         *sides, last = map(self.box, tree.children)
@@ -231,15 +217,16 @@ class Typesetter:
         return Box(f"<mrow><mo>{{</mo><mtable>{table}</mtable></mrow>", Level.CASES)
 
     def _call(self, tree: Syntax) -> Box:
-        name, arguments = tree.text, [self.box(child) for child in tree.children]
-        if name in self._functions:
-            return _applied(self.notation.name(name), arguments)
-        if special := self._special(tree, arguments):
+        name, hidden = tree.text, tree.text in self._notation.functions
+        if not hidden and name in ("exp", "expm1") and len(tree.children) == 1:
+            return self._exponential(name, tree.children[0])
+        arguments = [self.box(child) for child in tree.children]
+        if not hidden and (special := self._special(tree, arguments)):
             return special
-        if name not in FORMULAS:
-            return _applied(self.notation.name(name), arguments)
-        self.builtins_used.add(name)
-        return _applied(self.notation.builtin(name), arguments)
+        if hidden or name not in FORMULAS:
+            return _applied(self._notation.name(name), arguments)
+        self._builtins_used.add(name)
+        return _applied(self._notation.builtin(name), arguments)
 
     def _special(self, tree: Syntax, arguments: list[Box]) -> Box | None:
         """The built-in functions that are not written as a name and a list of arguments."""
@@ -247,15 +234,12 @@ class Typesetter:
             case "sqrt", [radicand]:
                 return Box(f"<msqrt>{_row(radicand.xml)}</msqrt>", Level.POWER)
             case "abs", [inner]:
-                return Box(_fenced(inner.xml, "|", "|"))
+                # Between bars, another bar after a factor could be taken for the closing one.
+                return Box(_fenced(_FACTOR_THEN_BAR.sub(_DOT, inner.xml), "|", "|"))
             case "factorial", [inner]:
                 return Box(_row(_within(inner, Level.ATOM) + "<mo>!</mo>"), Level.POWER)
-            case "exp", [exponent]:
-                return self._exponential(exponent)
-            case "expm1", [exponent]:
-                return Box(f"{self._exponential(exponent).xml}{_MINUS}<mn>1</mn>", Level.SUM)
-            case "log1p", [inner]:
-                return _applied(Symbol("log"), [Box(f"<mn>1</mn>{_PLUS}{_within(inner, Level.DERIVATIVE)}")])
+            case "log1p", [inner] if "log" not in self._notation.functions:
+                return _applied(Symbol("log"), [Box(f"<mn>1</mn>{_PLUS}{_within(inner, Level.OPEN)}")])
             case "is_integer", [inner]:
                 return Box(f"{_within(inner, Level.SUM)}<mo>∈</mo>{Symbol('ℤ', upright=True).xml()}", Level.COMPARISON)
             case "diff", [body, variable, *order] if len(order) <= 1:
@@ -263,18 +247,27 @@ class Typesetter:
                 below = _row(_PARTIAL + (_raised(variable, order[0]).xml if order else _within(variable, Level.ATOM)))
                 if tree.children[0].kind == "name":
                     return Box(f"<mfrac>{_row(above + body.xml)}{below}</mfrac>", Level.FRACTION)
-                return Box(f"<mfrac>{above}{below}</mfrac>{_THIN}{_within(body, Level.FRACTION)}", Level.DERIVATIVE)
+                operand = _within(body, Level.FRACTION)
+                return Box(f"<mfrac>{above}{below}</mfrac>{_AFTER_OPERATOR}{operand}", Level.OPEN)
             case "integral", [body, variable, low, high]:
                 sign = f"<msubsup><mo>∫</mo>{_row(low.xml)}{_row(high.xml)}</msubsup>"
                 element = _THIN + Symbol("d", upright=True).xml() + _within(variable, Level.ATOM)
                 return Box(_row(sign + _within(body, Level.PRODUCT) + element), Level.PRODUCT)
         return None
 
-    def _exponential(self, exponent: Box) -> Box:
-        small = len(exponent.xml) <= _LONGEST_EXPONENT_OF_E and not _TALL.search(exponent.xml)
-        if small and self.notation.is_free(_E):
-            return _raised(Box(_E.xml()), exponent)
-        return _applied(Symbol("exp"), [exponent])
+    def _exponential(self, name: str, exponent: Syntax) -> Box:
+        nodes = list(subtrees(exponent))
+        if len(nodes) <= _LARGEST_EXPONENT_OF_E and all(node.kind != "call" for node in nodes):
+            small = self._small(exponent)
+            if self._notation.is_free(E) and not _TALL.search(small.xml):
+                return _minus_one(name, _raised(Box(E.xml()), small))
+        if "exp" in self._notation.functions:
+            return _applied(Symbol(name), [self.box(exponent)])
+        return _minus_one(name, _applied(Symbol("exp"), [self.box(exponent)]))
+
+
+def _minus_one(name: str, power: Box) -> Box:
+    return Box(f"{power.xml}{_MINUS}<mn>1</mn>", Level.SUM) if name == "expm1" else power
 
 
 def _applied(function: Symbol, arguments: list[Box]) -> Box:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from html import escape
+
+from truncverify.expression.syntax import Syntax
 
 _GREEK_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau phi chi psi omega"
@@ -66,6 +68,8 @@ def _truncation(family: str) -> dict[str, Symbol]:
     }
 
 
+E, _INFINITY = Symbol("e", upright=True), Symbol("∞", upright=True)
+_CONSTANTS = {"pi": Symbol("π"), "e": E, "E": E, "oo": _INFINITY, "inf": _INFINITY}
 FUNCTION_SYMBOLS = {
     "log2": Symbol("log", "2"),
     "asin": Symbol("arcsin"),
@@ -116,20 +120,50 @@ def _natural_symbol(name: str) -> Symbol:
     return Symbol(_LETTERS.get(base, base), _LETTERS.get(subscript, subscript), mark)
 
 
-class Notation:
-    """The symbols for a claim whose own variables and definitions have these names."""
+def subtrees(*trees: Syntax) -> Iterator[Syntax]:
+    stack = list(trees)
+    while stack:
+        tree = stack.pop()
+        stack.extend(tree.children)
+        yield tree
 
-    def __init__(self, names: Iterable[str]) -> None:
-        self._looks = Counter(_natural_symbol(name).look for name in set(names))
+
+@dataclass(frozen=True)
+class Notation:
+    """The symbols of one claim."""
+
+    variables: frozenset[str] = frozenset()
+    values: frozenset[str] = frozenset()
+    functions: frozenset[str] = frozenset()
+    """The names that the claim defines, without and with arguments. They hide built-in ones."""
+    abbreviations: frozenset[tuple[str, str]] = frozenset()
+    """Each name that is a built-in function with some arguments left out, and that function."""
+
+    def including(self, trees: Iterable[Syntax]) -> Notation:
+        names = {tree.text for tree in subtrees(*trees) if tree.kind == "name"}
+        return replace(self, variables=self.variables | (names - _CONSTANTS.keys()))
+
+    @cached_property
+    def _owners(self) -> dict[tuple[str, str, str], list[str]]:
+        owners: dict[tuple[str, str, str], list[str]] = {}
+        for name in self.variables | self.values | self.functions:
+            owners.setdefault(_natural_symbol(name).look, []).append(name)
+        return owners
 
     def name(self, name: str) -> Symbol:
         symbol = _natural_symbol(name)
-        return symbol if self._looks[symbol.look] <= 1 else Symbol(name)
+        return symbol if self._owners.get(symbol.look, [name]) == [name] else Symbol(name)
+
+    def value(self, name: str) -> Symbol:
+        if name in self.values or name not in _CONSTANTS:
+            return self.name(name)
+        return _CONSTANTS[name] if self.is_free(_CONSTANTS[name]) else Symbol(name, upright=True)
 
     def builtin(self, name: str) -> Symbol:
-        """A built-in function's symbol, or its name spelled out where the claim has taken the symbol."""
-        symbol = FUNCTION_SYMBOLS.get(name)
-        return symbol if symbol and self.is_free(symbol) else Symbol(name)
+        """A built-in function's symbol, or its name spelled out where the claim uses the symbol for something else."""
+        symbol = FUNCTION_SYMBOLS.get(name, Symbol(name))
+        shared = all((owner, name) in self.abbreviations for owner in self._owners.get(symbol.look, []))
+        return symbol if shared else Symbol(name)
 
     def is_free(self, symbol: Symbol) -> bool:
-        return symbol.look not in self._looks
+        return symbol.look not in self._owners

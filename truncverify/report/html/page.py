@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 
 from truncverify.reading.claim_file import ClaimFile
 from truncverify.report.html.legend import legend
@@ -19,6 +18,7 @@ from truncverify.report.html.proofs import lines, set_proofs
 from truncverify.report.html.sheet import Sheet, code
 from truncverify.report.html.standing import OURS, Entry, Outcome, tally
 from truncverify.result import Result
+from truncverify.result_text import counted
 
 if TYPE_CHECKING:
     from truncverify.engine.options import Options
@@ -44,17 +44,14 @@ def render(files: Sequence[ClaimFile], results: Sequence[Result], options: Optio
     parts = outline(files, results)
     entries = [entry for part in parts for entry in part.entries]
     builtins_used: set[str] = set()
-    sheets = {entry: Sheet(builtins_used, entry.claim.text, _passages(entry)) for entry in entries}
+    sheets = {entry: Sheet(builtins_used, entry.claim.text) for entry in entries}
     proofs = {entry: entry.result.proof for entry in entries if entry.result is not None and entry.result.proof}
     proofs_as_html = set_proofs([(sheets[entry], steps) for entry, steps in proofs.items()])
-
-    def prose(passage: str) -> Markup:
-        return Sheet(builtins_used, passages=[passage]).prose(passage)
 
     environment = Environment(
         loader=PackageLoader(_PACKAGE), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters.update(prose=prose, code=code, tally=tally, lines=lines)
+    environment.filters.update(prose=Sheet(builtins_used).prose, code=code, tally=tally, lines=lines, counted=counted)
     environment.globals.update(
         sheets=sheets, proofs=dict(zip(proofs, proofs_as_html, strict=True)), Outcome=Outcome, OURS=OURS
     )
@@ -69,10 +66,6 @@ def render(files: Sequence[ClaimFile], results: Sequence[Result], options: Optio
         version=metadata.version("truncverify"),
         font=b64encode(resources.files(_PACKAGE).joinpath("font", "math.woff2").read_bytes()).decode(),
     )
-
-
-def _passages(entry: Entry) -> list[str]:
-    return [entry.claim.title, entry.claim.note]
 
 
 def _needing_attention(entries: Sequence[Entry]) -> dict[str, list[Entry]]:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,9 +15,10 @@ from truncverify.evaluate.precise.outcomes import short_text
 from truncverify.expression.build import build_part
 from truncverify.expression.infinity import fold_infinities
 from truncverify.expression.syntax import Syntax, parse
-from truncverify.reading.claim import ClaimText
+from truncverify.reading.claim import ClaimText, Problem
 from truncverify.reading.names import Definition, Names
-from truncverify.report.html.mathml import Typesetter, as_html, subtrees
+from truncverify.report.html.mathml import Typesetter, as_html, defined_as
+from truncverify.report.html.notation import Notation, subtrees
 from truncverify.result import Comparison
 
 MAX_TYPESET_LENGTH = 4_000
@@ -61,34 +62,34 @@ def _compared(left: Syntax, relation: str, right: Syntax) -> Syntax:
     return Syntax("compare", 0, children=(left, right), operators=(relation,))
 
 
+def _is_abbreviation(entry: Definition, body: Syntax | None) -> bool:
+    return body is not None and body.kind == "call" and len(entry.parameters or ()) < len(body.children)
+
+
 class Sheet:
     """``builtins_used`` collects, for the legend, the built-in functions that get typeset."""
 
-    def __init__(self, builtins_used: set[str], text: ClaimText | None = None, passages: Iterable[str] = ()) -> None:
-        self._text = text
+    def __init__(self, builtins_used: set[str], text: ClaimText | None = None) -> None:
+        self._builtins_used, self._text = builtins_used, text
         self.definitions: list[Definition] = []
-        self.variables: tuple[str, ...] = ()
-        self.integers: frozenset[str] = frozenset()
-        self.readable = False
-        formulas = [formula for passage in passages for formula in _BACKTICKED.findall(passage)]
+        self.problem: Problem | None = None
         if text:
             with suppress(InputError):
-                self.definitions = text.definitions
-                self.variables, self.integers = text.problem.variables, text.problem.integers
-                self.readable = True
-            formulas += [text.statement, *text.assume, *(definition.text for definition in self.definitions)]
-        parameters = [name for definition in self.definitions for name in definition.parameters or ()]
-        self._values = {definition.name for definition in self.definitions if definition.parameters is None}
-        self._functions = {definition.name for definition in self.definitions if definition.parameters is not None}
-        self._trees = [*filter(None, map(_tree, formulas)), *map(_name, parameters)]
-        self._builtins_used = builtins_used
-        self._typesetter = self._typesetter_for(self._values)
-
-    def _typesetter_for(self, values: set[str]) -> Typesetter:
-        return Typesetter(self._trees, values, self._functions, self._builtins_used)
+                self.definitions, self.problem = text.definitions, text.problem
+        bodies = {entry: _tree(entry.text) for entry in self.definitions}
+        trees = [*bodies.values(), *map(_tree, [text.statement, *text.assume] if text else [])]
+        self._notation = Notation(
+            frozenset(name for entry in bodies for name in entry.parameters or ()),
+            frozenset(entry.name for entry in bodies if entry.parameters is None),
+            frozenset(entry.name for entry in bodies if entry.parameters is not None),
+            frozenset(
+                (entry.name, body.text) for entry, body in bodies.items() if body and _is_abbreviation(entry, body)
+            ),
+        ).including(filter(None, trees))
 
     def _set(self, tree: Syntax, *, display: bool = False) -> Markup:
-        return as_html(self._typesetter.box(tree), display=display)
+        typesetter = Typesetter(self._notation.including([tree]), self._builtins_used, compact=not display)
+        return as_html(typesetter.box(tree), display=display)
 
     def formula(self, text: str, *, display: bool = False) -> Markup:
         """Typeset, or as code if the text is not in the claim language or is too long to read anyway."""
@@ -108,10 +109,12 @@ class Sheet:
         parameters = entry.parameters or ()
         kind = "name" if entry.parameters is None else "call"
         head, body = Syntax(kind, 0, entry.name, tuple(map(_name, parameters))), _tree(entry.text)
-        typesetter = self._typesetter_for(self._values.union(parameters))
+        typesetter = Typesetter(
+            replace(self._notation, values=self._notation.values.union(parameters)), self._builtins_used
+        )
         if body is None:
             return Markup("{} = {}").format(as_html(typesetter.box(head), display=True), code(entry.text))
-        return as_html(typesetter.box(_compared(head, "==", body)), display=True)
+        return as_html(defined_as(typesetter.box(head), typesetter.box(body)), display=True)
 
     def assignment(self, name: str, value: str) -> Markup:
         """A variable's exact value at a point. Constants in it are the built-in ones, whatever the claim defines."""
@@ -121,7 +124,9 @@ class Sheet:
         tree = _tree(text)
         if tree is None:
             return Markup(" = ") + code(text) if relation else code(text)
-        return as_html(Typesetter([]).box(tree), display=False, after=relation)
+        return as_html(
+            Typesetter(Notation(), self._builtins_used, compact=True).box(tree), display=False, after=relation
+        )
 
     def failure(self, comparison: Comparison) -> Failure:
         values = [comparison.left_value, comparison.right_value]
@@ -138,7 +143,7 @@ class Sheet:
 
     def _link_of(self, comparison: Comparison) -> Syntax | None:
         """The statement's own comparison that the checker reports, which it has turned to use ``<`` or ``<=``."""
-        tree = _tree(self._text.statement) if self._text and self.readable else None
+        tree = _tree(self._text.statement) if self._text and self.problem else None
         if not (self._text and tree):
             return None
         names, statement = Names(self._text.define, self._text.let), self._text.statement

@@ -122,15 +122,19 @@ def standing(statements: Sequence[Entry], steps: Sequence[Entry]) -> Badge:
     # An addition of ours may weaken a standing, but it cannot stand in for what the authors state.
     stated = any(entry.claim.origin != "addition" for entry in statements)
     verdict = _of_statements(statements) if stated else None
-    flaw = _of_argument(steps)
+    flaw = _of_argument(steps if stated else entries)
     if verdict and verdict.tone == "bad":
         return verdict
     if flaw and verdict and verdict.tone == "good":
         return Badge(f"{verdict.words}; the argument {flaw}", "mended")
     if flaw:
-        return Badge(flaw.capitalize(), "bad")
+        failing = [entry.mended for entry in entries if entry.outcome in _SERIOUS]
+        repaired = f"; a repair is {_weakest(failing).words.lower()}" if all(map(_holds, failing)) else ""
+        return Badge(flaw.capitalize() + repaired, "bad")
     if verdict:
         return verdict
+    if statements and all(map(_holds, statements)):
+        return Badge(f"Our version is {_weakest(statements).words.lower()}", "neutral")
     unfinished = any(entry.outcome in (Outcome.NOT_RUN, Outcome.ERROR) for entry in entries)
     return Badge("Only some steps were checked" if unfinished else "Only steps were checked", "neutral")
 
@@ -147,14 +151,18 @@ def _of_statements(statements: Sequence[Entry]) -> Badge:
         if false:
             return Badge("Needs a repair; not settled", "mended")
         return Badge("Only partly checked" if Outcome.NOT_RUN in outcomes else "Not settled", "neutral")
-    proved = outcomes == {Outcome.PROVED}
+    badge = _weakest(last)
+    proved = badge is Outcome.PROVED.badge
     if any(entry.outcome is Outcome.GAP for chain in false for entry in chain):
-        return Badge(f"Fails as stated; a repair is {'proved' if proved else 'tested, not proved'}", "bad")
+        return Badge(f"Fails as stated; a repair is {badge.words.lower()}", "bad")
     if false or any(entry.outcome is Outcome.VACUOUS for chain in chains for entry in chain):
         return Badge("Stands after a repair" if proved else "After a repair: tested, not proved", "mended")
-    badge = (Outcome.PROVED if proved else Outcome.TESTED).badge
     inferred = any(chain[0].claim.origin == "reading" or chain[0].outcome is Outcome.OUR_READING for chain in chains)
-    return Badge(f"{badge.words}, as we read it", badge.tone) if inferred else badge
+    return Badge(f"As we read it: {badge.words.lower()}", badge.tone) if inferred else badge
+
+
+def _weakest(holding: Sequence[Entry]) -> Badge:
+    return (Outcome.PROVED if all(entry.outcome is Outcome.PROVED for entry in holding) else Outcome.TESTED).badge
 
 
 def _holds(entry: Entry) -> bool:
