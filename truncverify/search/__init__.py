@@ -1,0 +1,1 @@
+"""The searches. They may be careless: only the checker gives a verdict."""

@@ -1,0 +1,78 @@
+"""Turns a witness into one that is easier to read and to check by hand."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from truncverify.expression.graph import Expr, number
+from truncverify.search.refutation.conics import rational_neighbours
+from truncverify.search.refutation.judge import Finding, Judge
+from truncverify.search.refutation.settling import Settled
+from truncverify.search.refutation.short_numbers import complexity, decade, power_of_ten, rounded, simpler
+
+_DIGITS = (1, 2, 3, 4, 6, 9, 13, 17, 25, 40, 80)
+_PASSES = 3
+_SIMPLE_ENOUGH = 4.5
+
+
+def _cost(settled: Settled) -> float:
+    return sum(map(complexity, settled.point.values()))
+
+
+class Simplifier:
+    """``finding`` is always a confirmed one, so the work may be stopped at any time."""
+
+    def __init__(self, judge: Judge, finding: Finding) -> None:
+        self._judge, self.finding = judge, finding
+
+    def run(self) -> None:
+        for _ in range(_PASSES):
+            before = self.finding
+            self._all_at_once()
+            for name in self._judge.region.names:
+                self._one(name)
+            if self.finding is before:
+                return
+
+    def _accepts(self, settled: Settled | None) -> bool:
+        if settled is None or _cost(settled) >= _cost(self.finding.settled):
+            return False
+        examination = self._judge.examine(settled)
+        if examination.status == self.finding.examination.status:
+            self.finding = Finding(settled, examination)
+        return self.finding.settled is settled
+
+    def _tries(self, wishes: Mapping[str, Fraction | Expr], digits: int) -> bool:
+        return self._accepts(self._judge.settle(wishes, digits))
+
+    def _all_at_once(self) -> None:
+        values = self.finding.settled.values
+        if not self.finding.settled.is_rational:
+            any(self._tries(wishes, 17) for wishes in rational_neighbours(self._judge.region, values))
+        # Drawing every exponent towards 0 by the same factor keeps the order of the sizes.
+        sizes = {name: decade(value) for name, value in values.items() if value}
+        for tenths in (1, 3, 5, 7, 9) if any(abs(size) > 2 for size in sizes.values()) else ():
+            shifts = {name: power_of_ten(round(size * tenths / 10) - size) for name, size in sizes.items()}
+            if self._tries({name: value * shifts.get(name, 1) for name, value in values.items()}, 3):
+                break
+        values = self.finding.settled.values
+        any(self._tries({name: rounded(value, digits) for name, value in values.items()}, digits) for digits in _DIGITS)
+
+    def _one(self, name: str) -> None:
+        settled = self.finding.settled
+        present, value = complexity(settled.point[name]), settled.values[name]
+        if present <= _SIMPLE_ENOUGH:
+            return
+        close = [
+            other for other, near in settled.values.items() if other != name and abs(near - value) < abs(value) / 9
+        ]
+        for candidate in simpler(value):
+            if complexity(number(candidate)) >= present:
+                return
+            if self._tries({**settled.point, name: candidate}, 2):
+                return
+            # The witness may rest on a small difference, so values that are close move together.
+            together = {other: settled.values[other] + candidate - value for other in close}
+            if close and self._tries({**settled.point, **together, name: candidate}, 2):
+                return

@@ -1,0 +1,177 @@
+"""The search in float64: batches of drawn points, then descent from the best of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truncverify.evaluate.batch import Kernel
+from truncverify.expression.graph import ZERO, Expr, apply, variable
+from truncverify.search.refutation.drawing import clamp, draw, uniform_names
+from truncverify.search.refutation.landmarks import Landmarks
+from truncverify.search.refutation.margins import Aim, rounding_error
+from truncverify.search.refutation.region import Region
+
+Floats: TypeAlias = NDArray[np.float64]
+"""Points are held with one row for each variable, in the region's order."""
+
+_TINY = Fraction(1, 2**1000)
+_BOUNDARY_TOLERANCE = Fraction(1, 2**46)
+_RELATIVE = "relative'"
+_PROPOSALS = 12
+
+
+def shortfall(conditions: Sequence[Expr]) -> Expr:
+    """Zero where the conditions hold up to rounding, and otherwise how far they are from holding."""
+    total = ZERO
+    for aim in map(Aim.at, conditions):
+        holds = aim.margin > 0 if aim.breaks_at_zero else aim.margin >= -_BOUNDARY_TOLERANCE * aim.scale
+        total += apply("if", holds, 0, _TINY - aim.margin / (aim.scale + _TINY))
+    return total
+
+
+def as_wishes(region: Region, point: Floats) -> dict[str, Fraction]:
+    finite = np.nan_to_num(point).tolist()
+    return {name: Fraction(repr(value)) for name, value in zip(region.names, finite, strict=True)}
+
+
+def most_moderate(points: Floats, count: int) -> Floats:
+    """The points whose values are nearest to 1 in size, or zero."""
+    extremity = np.abs(np.log(np.where(points == 0, 1, np.abs(points)))).sum(axis=0)
+    return points[:, np.argsort(extremity, kind="stable")[:count]]
+
+
+class Sampler:
+    def __init__(self, region: Region, landmarks: Landmarks, device: str = "cpu") -> None:
+        self.region, self.device = region, device
+        self.uniform_count = len(uniform_names(region))
+        self._draw = Kernel(list(draw(region, landmarks).values()), uniform_names(region), device)
+
+    @cached_property
+    def _clamp(self) -> Kernel:
+        return Kernel(list(clamp(self.region).values()), self.region.names, self.device)
+
+    def at(self, uniforms: Floats) -> Floats:
+        return np.array(self._draw(*uniforms)).reshape(-1, uniforms.shape[1])
+
+    def draw(self, random: np.random.Generator, count: int) -> Floats:
+        return self.at(random.random((self.uniform_count, count)))
+
+    def clamp(self, wishes: Floats) -> Floats:
+        return np.array(self._clamp(*wishes))
+
+
+@dataclass(frozen=True)
+class Scores:
+    points: Floats
+    shortfall: Floats
+    margins: Floats
+    """One row for each aim."""
+    at_most: Floats
+    """The margins with their rounding errors added."""
+
+    @cached_property
+    def admissible(self) -> NDArray[np.bool_]:
+        return np.asarray(self.shortfall == 0)
+
+    def _where(self, mask: NDArray[np.bool_]) -> Floats:
+        return self.points[:, np.flatnonzero(mask.any(axis=0) & self.admissible)[:2000]]
+
+    def failing(self) -> Floats:
+        return self._where(self.at_most < 0)
+
+    def undefined(self) -> Floats:
+        """Points with no value, which overflow and underflow also cause."""
+        return self._where(np.isnan(self.margins))
+
+    def unclear(self, aim: int) -> Floats:
+        """Points where rounding hides the sign of the margin."""
+        return self._where(~(2 * self.margins[aim : aim + 1] > self.at_most[aim : aim + 1]))
+
+    def ranks(self, aims: NDArray[np.intp] | int) -> Floats:
+        """Lower is better: admissible points by margin, then the others by shortfall."""
+        own = self.at_most[aims] if isinstance(aims, int) else self.at_most[aims, np.arange(len(aims))]
+        ranks = np.where(self.admissible, np.minimum(own, 1e200), 1e250 * (1e-30 + self.shortfall))
+        return np.where(np.isnan(ranks), np.inf, ranks)
+
+    def best_of_groups(self, aim: int, groups: int, size: int) -> Floats:
+        """The best of a small group is seldom the best overall, so these spread over the valleys."""
+        ranks = self.ranks(aim)[: groups * size].reshape(groups, size)
+        return self.points[:, ranks.argmin(axis=1) + size * np.arange(groups)]
+
+
+class Sweep:
+    def __init__(self, sampler: Sampler, aims: Sequence[Aim]) -> None:
+        self.sampler, self.aims = sampler, aims
+        scales = [apply("if", variable(_RELATIVE) > 0, aim.scale + _TINY, 1) for aim in aims]
+        margins = [aim.margin / scale for aim, scale in zip(aims, scales, strict=True)]
+        at_most = [(aim.margin + rounding_error(aim.margin)) / scale for aim, scale in zip(aims, scales, strict=True)]
+        self.outputs = [shortfall(sampler.region.conditions), *margins, *at_most]
+        self._kernel = Kernel(self.outputs, [*sampler.region.names, _RELATIVE], sampler.device)
+
+    def score(self, points: Floats, relative: Floats | float = 1.0) -> Scores:
+        missing, *rows = self._kernel(*points, relative)
+        missing = np.where(np.isfinite(points).all(axis=0), missing, np.nan)
+        return Scores(points, missing, np.array(rows[: len(self.aims)]), np.array(rows[len(self.aims) :]))
+
+
+class Walkers:
+    """Points that descend side by side. Each round, each one takes the best of a few random moves."""
+
+    def __init__(self, sweep: Sweep, starts: Sequence[Floats], random: np.random.Generator) -> None:
+        self._sweep, self._random = sweep, random
+        self.points = np.concatenate(starts, axis=1)
+        self.aims = np.repeat(np.arange(len(starts)), [part.shape[1] for part in starts])
+        count = len(self.aims)
+        self._relative = (random.random(count) < 0.6).astype(float)
+        # Holding some variables still keeps a walker from sliding to a trivial zero, such as t = 0.
+        self._free = random.random(self.points.shape) < np.where(random.random(count) < 0.6, 1, 0.5)
+        self._steps = np.full(count, 0.1)
+        self._pins = np.zeros_like(self.points)
+        self._trail = [self.points]
+        self._ranks = sweep.score(self.points, self._relative).ranks(self.aims)
+
+    def scores(self) -> Scores:
+        return self._sweep.score(self.points)
+
+    def advance(self) -> Scores:
+        wishes, steps = self._propose()
+        moved = self._sweep.sampler.clamp(wishes)
+        scores = self._sweep.score(moved, np.repeat(self._relative, _PROPOSALS))
+        ranks = scores.ranks(np.repeat(self.aims, _PROPOSALS))
+        best = ranks.reshape(-1, _PROPOSALS).argmin(axis=1) + _PROPOSALS * np.arange(len(self.aims))
+        better = ranks[best] < self._ranks
+        self.points = np.where(better, moved[:, best], self.points)
+        self._pins = np.where(better, np.sign(wishes[:, best] - moved[:, best]), self._pins)
+        self._ranks = np.where(better, ranks[best], self._ranks)
+        self._steps = np.clip(np.where(better, np.sqrt(self._steps * steps[best]), self._steps / 3), 1e-16, 3)
+        self._trail = [*self._trail[-7:], self.points]
+        return scores
+
+    def _propose(self) -> tuple[Floats, Floats]:
+        def repeated(values: NDArray[np.generic]) -> Floats:
+            return np.repeat(values, _PROPOSALS, axis=-1).astype(float, copy=False)
+
+        random, points = self._random, repeated(self.points)
+        size, count = points.shape
+        kind = np.arange(count) % _PROPOSALS
+        steps = repeated(self._steps) * np.exp(1.5 * random.standard_normal(count))
+        steps = np.where(random.random(count) < 0.2, np.exp(random.uniform(-8, 3, count)), steps)
+        single = np.arange(size)[:, None] == random.integers(size, size=count)
+        chosen = np.where(kind < 4, single, single | (random.random(points.shape) < 0.7)) * repeated(self._free)
+        # Moving several variables by the same amount, or the same factor, follows a diagonal.
+        direction = np.where(kind < 8, random.standard_normal(points.shape), random.standard_normal(count))
+        move = chosen * direction * steps
+        wishes = np.where(kind % 2, points + move, points * np.exp(move))
+        # Going on the way that it came follows a curved valley.
+        onward = repeated(self.points - self._trail[random.integers(len(self._trail))])
+        wishes = np.where(kind >= 10, points + onward * np.exp(1.5 * random.standard_normal(count)), wishes)
+        # A variable that rests on a bound keeps pushing against it, so that it follows when the bound moves.
+        pushing = repeated(self._pins) * (random.random(points.shape) < 0.7) * ((chosen == 0) | (kind >= 10))
+        return wishes + pushing * np.abs(points) / 2, steps
