@@ -129,8 +129,9 @@ class _Display:
     def _on_finished(self, outcome: Outcome) -> None:
         self._progress.count(as_expected=isinstance(outcome, Result) and outcome.as_expected)
         while self._printed in self._run.outcomes:
-            self._print(self._run.outcomes[self._printed])
+            # Counted first, so that Ctrl-C in between cannot print it twice.
             self._printed += 1
+            self._print(self._run.outcomes[self._printed - 1])
         self._progress.show()
 
     def _print(self, outcome: Outcome) -> None:
@@ -139,7 +140,8 @@ class _Display:
             return _complain(outcome)
         if outcome.verdict is Verdict.ERROR:
             _complain(outcome.message)
-        print(json_lines.result_line(outcome) if self._as_json else terminal.claim_text(outcome))
+        text = json_lines.result_line(outcome) if self._as_json else terminal.claim_text(outcome)
+        sys.stdout.write(text + "\n")
 
 
 def _complain(message: object) -> None:

@@ -41,4 +41,5 @@ def decide(text, options, progress):
             print("noise from Python", flush=True)
             os.write(1, b"noise from C\n")
     facts = {"pid": str(os.getpid()), "threads": os.environ["OMP_NUM_THREADS"], "statement": text.statement}
+    facts["preloaded"] = str("hypothesis" in sys.modules)
     return Result(Claim(text), Verdict.REFUTED, witness=facts)

@@ -85,6 +85,13 @@ def test_start_up_is_not_charged_to_the_claim(pool, monkeypatch):
     assert result.seconds < 0.7
 
 
+@pytest.mark.parametrize(("count", "timeout", "preloaded"), [(1, 10, "False"), (1, 2, "True"), (2, 10, "True")])
+def test_libraries_are_imported_beforehand_unless_one_claim_has_time_to_spare(pool, count, timeout, preloaded):
+    run = Run([claim("x")] * count, Options(jobs=1, timeout=timeout), pool)
+    run.execute()
+    assert run.results[0].witness["preloaded"] == preloaded
+
+
 def test_a_crash_costs_one_claim(pool):
     run = Run([claim("x"), claim("crash"), claim("y")], Options(jobs=1), pool)
     run.execute()

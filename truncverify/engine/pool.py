@@ -44,17 +44,20 @@ class Pool:
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._disown)
 
-    def decide(self, claim: Claim, options: Options, stop: threading.Event) -> Result:
-        """Raises InputError if the device is not there, and InternalError if the engine fails."""
+    def decide(self, claim: Claim, options: Options, stop: threading.Event, *, preload: bool = False) -> Result:
+        """Raises InputError if the device is not there, and InternalError if the engine fails.
+
+        With ``preload``, the libraries that the claim might need are imported before its clock starts.
+        """
         if claim.error is not None:
             return Result(claim, Verdict.ERROR, message=str(claim.error))
         while worker := self._take_idle():
             # It may have ended while it waited, which is no fault of this claim.
             with suppress(StartError):
-                return self._decide_in(worker, claim, options, stop)
+                return self._conclude(_Attempt(worker, claim, options, stop), preload)
         worker = WorkerProcess(self._decide_name)
         self._workers.add(worker)
-        return self._decide_in(worker, claim, options, stop)
+        return self._conclude(_Attempt(worker, claim, options, stop), preload)
 
     def close(self) -> None:
         """End the idle workers. The pool starts new ones if it is used again."""
@@ -71,15 +74,14 @@ class Pool:
             worker.disown()
         self._idle, self._workers = [], WeakSet()
 
-    def _decide_in(self, worker: WorkerProcess, claim: Claim, options: Options, stop: threading.Event) -> Result:
-        attempt = _Attempt(worker, claim, options, stop)
+    def _conclude(self, attempt: _Attempt, preload: bool) -> Result:
         try:
-            return attempt.run()
+            return attempt.run(preload)
         finally:
             if attempt.reusable:
-                self._idle.append(worker)
+                self._idle.append(attempt.worker)
             else:
-                worker.kill()
+                attempt.worker.kill()
 
 
 class _Attempt:
@@ -90,8 +92,8 @@ class _Attempt:
         self.reusable = False
         self.gigabytes = 0.0
 
-    def run(self) -> Result:
-        self.worker.send((self.claim.text, self.options))
+    def run(self, preload: bool) -> Result:
+        self.worker.send((self.claim.text, self.options, preload))
         pid, device = self._await_start()
         start = time.perf_counter()
         result = self._await_result(pid, start + self.options.timeout)

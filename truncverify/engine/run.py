@@ -24,6 +24,8 @@ class Run:
     def __init__(self, claims: Sequence[Claim], options: Options, pool: Pool = SHARED_POOL) -> None:
         self.claims, self.options, self._pool = claims, options, pool
         self.jobs = min(options.jobs or usable_cores(), len(claims))
+        # One easy claim should not wait for libraries that it never uses, if its limit has room for those that it does.
+        self._preload = len(claims) > 1 or options.timeout < Options.timeout
         self.outcomes: dict[int, Outcome] = {}
         """By the claim's index."""
 
@@ -65,7 +67,7 @@ class Run:
             except IndexError:
                 return
             try:
-                self.outcomes[index] = self._pool.decide(claim, self.options, stop)
+                self.outcomes[index] = self._pool.decide(claim, self.options, stop, preload=self._preload)
             except StartError as error:
                 return finished.put(error)
             except InternalError as fault:

@@ -13,19 +13,22 @@ import time
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
+from importlib import import_module
 from queue import Empty, SimpleQueue
 from typing import Any, BinaryIO
 
 from truncverify.engine.options import Options
 from truncverify.errors import InputError
 from truncverify.reading.claim import ClaimText
-from truncverify.result import Result
+from truncverify.result import Result, Verdict
 
 GREETING = b"truncverify worker\n"
 IDLE_SECONDS = 300
 _ORPHAN_SECONDS = 5
 _LONGEST_WATCHDOG_SECONDS = 1e6
 _PR_SET_PDEATHSIG = 1
+# The searches import these only when they need them.
+_SLOW_IMPORTS = ("numpy.random", "scipy.special", "llvmlite.binding", "hypothesis.strategies")
 
 Decide = Callable[[ClaimText, Options, Callable[[Result], None]], Result]
 Send = Callable[[str, Any], None]
@@ -36,7 +39,7 @@ def serve(decide_name: str) -> None:
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # Whatever a library prints must stay out of the answers.
     os.dup2(2, 1)
-    jobs: SimpleQueue[tuple[ClaimText, Options]] = SimpleQueue()
+    jobs: SimpleQueue[tuple[ClaimText, Options, bool]] = SimpleQueue()
     _end_with_parent(requests, jobs)
 
     def send(kind: str, content: Any) -> None:
@@ -56,7 +59,7 @@ def serve(decide_name: str) -> None:
         os._exit(0)
 
 
-def _end_with_parent(requests: BinaryIO, jobs: SimpleQueue[tuple[ClaimText, Options]]) -> None:
+def _end_with_parent(requests: BinaryIO, jobs: SimpleQueue[tuple[ClaimText, Options, bool]]) -> None:
     def listen() -> None:
         try:
             while True:
@@ -72,13 +75,15 @@ def _end_with_parent(requests: BinaryIO, jobs: SimpleQueue[tuple[ClaimText, Opti
     threading.Thread(target=listen, daemon=True).start()
 
 
-def _answer(decide: Decide, text: ClaimText, options: Options, send: Send) -> None:
+def _answer(decide: Decide, text: ClaimText, options: Options, preload: bool, send: Send) -> None:
     from truncverify.evaluate.batch.devices import choose_device
 
     try:
         options = replace(options, device=choose_device(options.device))
     except InputError as error:
         return send("refused", error)
+    for library in _SLOW_IMPORTS if preload else ():
+        import_module(library)
     send("started", (os.getpid(), options.device))
     with open(os.devnull, "wb") as nowhere:
         patience = min(options.timeout + _ORPHAN_SECONDS, _LONGEST_WATCHDOG_SECONDS)
@@ -87,6 +92,8 @@ def _answer(decide: Decide, text: ClaimText, options: Options, send: Send) -> No
         try:
             text.problem  # noqa: B018 - reading can be slow too, so it happens here, under the limits
             result = decide(text, options, lambda partial: send("progress", partial))
+            if result.verdict is Verdict.ERROR:
+                raise InputError(result.message)
         except InputError as error:
             return send("unreadable", error)
         except MemoryError:

@@ -50,8 +50,8 @@ def summary_text(results: Sequence[Result], seconds: float, problems: Sequence[s
 def _summary_line(result: Result) -> str:
     if result.verdict is Verdict.ERROR:
         return printable(result.message.partition("\n")[0])
-    expected = "" if result.as_expected else f"expected {result.claim.expect}, but "
-    return f"{printable(result.claim.place or result.id)}: {expected}{brief(result)}"
+    expected = "" if result.as_expected else f" [expected {result.claim.expect}]"
+    return f"{printable(result.claim.place or result.id)}: {brief(result)}{expected}"
 
 
 class Progress:
