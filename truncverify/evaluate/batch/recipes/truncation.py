@@ -1,0 +1,25 @@
+"""The gaps x - phi(x) of the log and Catoni truncations, which cancel when x/alpha is small."""
+
+from __future__ import annotations
+
+import math
+
+from truncverify.evaluate.batch.program import Value, select
+from truncverify.evaluate.batch.recipes.exponential import log, log1p, small_log1p_gap
+from truncverify.evaluate.batch.recipes.polynomials import polynomial
+
+_EXP_BEYOND_QUADRATIC = [1 / math.factorial(n) for n in range(3, 26)]
+
+
+def log_truncation_gap(x: Value, alpha: Value) -> Value:
+    y = x / alpha
+    return select((y > -0.29) & (y < 0.41), alpha * small_log1p_gap(y), x - alpha * log((alpha + x) / alpha))
+
+
+def catoni_truncation_gap(x: Value, alpha: Value) -> Value:
+    y = x / alpha
+    quadratic, small = y * (1 + y / 2), (y > -1) & (y < 2)
+    # y - log(p) = log1p((exp(y) - p)/p) for the quadratic p = 1 + y + y**2/2.
+    remainder = y * y * y * polynomial(y, _EXP_BEYOND_QUADRATIC) / (1 + quadratic)
+    scaled = alpha * log1p(select(small, remainder, quadratic))
+    return select(small, scaled, x - scaled)
