@@ -6,7 +6,8 @@ Every function takes finite arguments inside its domain. A result may be a ball 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from math import factorial
+from typing import TypeAlias
 
 from flint import arb, ctx, fmpq, fmpz
 
@@ -52,7 +53,7 @@ def _join(exact: fmpq, rest: arb) -> Real:
     return rounded + rest
 
 
-def _recognised(x: arb) -> fmpq | arb:
+def recognised(x: arb) -> fmpq | arb:
     """Arb knows the special values: a ball of radius 0, such as cos(0), is a rational."""
     if x.is_exact() and x.is_finite() and _is_cheap(abs(x.man_exp()[1])):
         return x.fmpq()
@@ -143,25 +144,25 @@ def _sqrt(x: Real) -> Real:
 
 def _exp(x: Real) -> Real:
     value = ball(x)
-    return add(_ONE, _recognised(value.expm1())) if abs(value) < _SMALL else value.exp()
+    return add(_ONE, recognised(value.expm1())) if abs(value) < _SMALL else value.exp()
 
 
 def _expm1(x: Real) -> Real:
     value = ball(x)
-    return _join(-_ONE, value.exp()) if value < -_SATURATED else _recognised(value.expm1())
+    return _join(-_ONE, value.exp()) if value < -_SATURATED else recognised(value.expm1())
 
 
 def _log(x: Real) -> Real:
     if isinstance(x, Offset):
         return add(_log(x.exact), (x.rest / x.exact).log1p())
     if isinstance(x, fmpq) and abs(x - 1) * 2 < 1:
-        return _recognised(arb(x - 1).log1p())
+        return recognised(arb(x - 1).log1p())
     return ball(x).log()
 
 
 def _log1p(x: Real) -> Real:
     value = ball(x)
-    return _recognised(value.log1p()) if value > -0.5 else _log(add(_ONE, x))
+    return recognised(value.log1p()) if value > -0.5 else _log(add(_ONE, x))
 
 
 def _log2(x: Real) -> Real:
@@ -177,7 +178,7 @@ def _distribution(lower_half: Callable[[arb], arb]) -> Callable[[Real], Real]:
 
     def cdf(x: Real) -> Real:
         value = ball(x)
-        return _join(_ONE, -lower_half(-value)) if value > _SATURATED else _recognised(lower_half(value))
+        return _join(_ONE, -lower_half(-value)) if value > _SATURATED else recognised(lower_half(value))
 
     return cdf
 
@@ -192,12 +193,12 @@ def _erfc(x: Real) -> Real:
 
 def _erf(x: Real) -> Real:
     value = ball(x)
-    return sub(_ONE, _erfc(x)) if abs(value) > 1 else _recognised(value.erf())
+    return sub(_ONE, _erfc(x)) if abs(value) > 1 else recognised(value.erf())
 
 
 def _tanh(x: Real) -> Real:
     value = ball(x)
-    return sub(mul(_TWO, _sigmoid(2 * value)), _ONE) if abs(value) > _SATURATED else _recognised(value.tanh())
+    return sub(mul(_TWO, _sigmoid(2 * value)), _ONE) if abs(value) > _SATURATED else recognised(value.tanh())
 
 
 def _softplus(x: Real) -> Real:
@@ -207,7 +208,7 @@ def _softplus(x: Real) -> Real:
 
 def _gamma(x: Real) -> Real:
     if isinstance(x, fmpq) and x.q == 1 and _is_cheap(x.p * x.height_bits()):
-        return fmpq(fmpz.fac_ui(int(x.p) - 1))
+        return fmpq(factorial(int(x.p) - 1))
     return ball(x).gamma()
 
 
@@ -228,10 +229,10 @@ def _min(x: Real, y: Real) -> Real:
 
 def _native(name: str) -> Callable[[Real], Real]:
     method = getattr(arb, name)
-    return lambda x: _recognised(method(ball(x)))
+    return lambda x: recognised(method(ball(x)))
 
 
-OPERATIONS: dict[str, Callable[..., Any]] = {
+OPERATIONS: dict[str, Callable[..., Real]] = {
     "pi": arb.pi,
     "add": add,
     "sub": sub,
@@ -257,5 +258,6 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "gamma": _gamma,
     "loggamma": _native("lgamma"),
     "polygamma": _polygamma,
-} | {name: _native(name) for name in ("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "asinh", "atanh")}
+    **{name: _native(name) for name in ("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "asinh", "atanh")},
+}
 """Any other function is evaluated through its definition."""

@@ -2,15 +2,37 @@
 
 from __future__ import annotations
 
+from math import factorial
 from typing import TYPE_CHECKING
 
+from flint import acb, arb
+
+from truncverify.algebra.balls import WorkingPrecision
+from truncverify.evaluate.precise.approach import Approach, towards
+from truncverify.evaluate.precise.expansions import UNIT, Expansions, power_of_t
 from truncverify.evaluate.precise.facts import derivative_formula, domain, unfolded
-from truncverify.evaluate.precise.outcomes import Undefined, Unknown
-from truncverify.expression.graph import ARITHMETIC, COMPARISONS, ONE, ZERO, Expr, apply, rebuild
+from truncverify.evaluate.precise.outcomes import Undefined, Unknown, undefined_is_unknown
+from truncverify.evaluate.precise.regions import Exhausted, Region, Surroundings
+from truncverify.expression.graph import (
+    ARITHMETIC,
+    BINDERS,
+    COMPARISONS,
+    ONE,
+    ZERO,
+    Expr,
+    apply,
+    rebuild,
+    substitute,
+    variable,
+    walk,
+)
 from truncverify.formulas import FORMULAS
 
 if TYPE_CHECKING:
     from truncverify.evaluate.precise.evaluator import Evaluator
+
+_CHECKING_BITS = 64
+_DEEP = 100
 
 
 class _NotSmooth(Unknown):
@@ -21,13 +43,72 @@ def derivative_at(diff: Expr, evaluator: Evaluator) -> Expr:
     """A defined expression that equals the ``diff`` node at the evaluator's point."""
     body, bound, at = diff.args
     evaluator.value(at)
-    evaluator.with_variable(bound.value, at).value(body)
+    inner = evaluator.with_variable(bound.value, at)
+    inner.value(body)
     try:
-        formula = _Neighbourhood(evaluator, frozenset()).derivative(diff)
-        evaluator.value(formula)
+        try:
+            with undefined_is_unknown():
+                formula = _Neighbourhood(evaluator, frozenset()).derivative(diff)
+                # A high order gives a deep formula, which is evaluated from the leaves up to spare the stack.
+                for part in walk(formula, descend=lambda e: e.depth > _DEEP and e.op not in ("if", *BINDERS)):
+                    evaluator.value(part)
+            return formula
+        except _NotSmooth:
+            return substitute(_from_both_sides(diff, inner), {bound.value: at})
+    except Exhausted:
+        raise Unknown("a derivative takes too much work") from None
+
+
+def _from_both_sides(diff: Expr, evaluator: Evaluator) -> Expr:
+    """The derivative at a kink or an edge: the sides on which the body is defined must share a Taylor polynomial."""
+    polynomials, unknown = [], None
+    for side in (1, -1):
+        try:
+            polynomials.append(_taylor_coefficients(diff, side, evaluator))
+        except Unknown as error:
+            unknown = error
+    if unknown:
+        raise unknown
+    found = [coefficients for coefficients in polynomials if coefficients is not None]
+    if not found:
+        raise Undefined(diff, "the expression is defined at this point but nowhere near it")
+    for order, (right, left) in enumerate(zip(found[0], found[-1], strict=True), 1):
+        if not evaluator.holds(apply("eq", left, right)):
+            raise Undefined(diff, f"the derivatives of order {order} from the left and from the right differ")
+    return found[0][-1] * factorial(diff.value)
+
+
+def _taylor_coefficients(diff: Expr, side: int, evaluator: Evaluator) -> list[Expr] | None:
+    """Those of orders 1 to n on one side, or None if the body is undefined there.
+
+    By Taylor's theorem, no derivative exists without them. The converse is l'Hôpital's rule, and holds for the
+    functions of the language unless they oscillate.
+    """
+    body, bound, _ = diff.args
+    start = arb(2) ** (4 * evaluator.precision)
+    algebra = Expansions(Surroundings(evaluator), start, diff.value + (3 if evaluator.precision < 256 else 8))
+    approach = Approach(algebra, {bound.value: towards(algebra, bound, side)})
+    try:
+        change = algebra.sub(approach.expand(body), algebra.term(body))
     except Undefined:
-        raise Unknown("the formula for a derivative has no value here") from None
-    return formula
+        return None
+    orders = [power_of_t(-order) for order in range(1, diff.value + 1)]
+    coefficients = [ZERO] * diff.value
+    for scale, c in change.terms:
+        if algebra.compare(scale, orders[-1]) < 0:
+            break
+        if change.remainder and not algebra.compare(scale, change.remainder[0]):
+            break
+        index = next((index for index, order in enumerate(orders) if not algebra.compare(scale, order)), None)
+        if index is None:
+            jumps = algebra.compare(scale, UNIT) >= 0
+            raise Undefined(diff, "the expression jumps here" if jumps else "the derivative is infinite here")
+        coefficients[index] = c * side ** (index + 1)
+    if change.remainder and algebra.compare(change.remainder[0], orders[-1]) >= 0:
+        raise Unknown("an expansion is too short")
+    if approach.oscillates and diff.value > 1:
+        raise Unknown("the expression oscillates")
+    return coefficients
 
 
 class _Neighbourhood:
@@ -56,7 +137,7 @@ class _Neighbourhood:
         if op == "diff":
             return self.derivative(expr)
         if op == "integral":
-            raise _NotSmooth
+            return self._integral(expr)
         smooth = tuple(map(self._smooth, args))
         if op == "pow":
             return self._power(expr, *smooth)
@@ -65,6 +146,23 @@ class _Neighbourhood:
             if FORMULAS[op].derivative is None and FORMULAS[op].definition is not None:
                 return self._smooth(unfolded(expr))
         return rebuild(expr, smooth)
+
+    def _integral(self, integral: Expr) -> Expr:
+        """Leibniz's rule holds if the integrand is analytic at each end that moves, and all along if it moves."""
+        body, bound, *ends = integral.args
+        try:
+            if not (body.free - bound.free).isdisjoint(self._moving):
+                point = {name: acb(self._evaluator.ball(variable(name))) for name in self._moving}
+                with WorkingPrecision(_CHECKING_BITS):
+                    Region(Surroundings(self._evaluator), point, analytic=True).value(integral)
+            for end in ends:
+                if not end.free.isdisjoint(self._moving):
+                    at_end = self._evaluator.with_variable(bound.value, end)
+                    at_end.value(body)
+                    _Neighbourhood(at_end, self._moving | bound.free)._smooth(body)
+        except Undefined:
+            raise _NotSmooth from None
+        return rebuild(integral, (body, bound, *map(self._smooth, ends)))
 
     def _power(self, expr: Expr, base: Expr, exponent: Expr) -> Expr:
         side, fixed = self._evaluator.sign(expr.args[0]), expr.args[1].free.isdisjoint(self._moving)

@@ -111,23 +111,32 @@ class Evaluator:
         elif op in ("if", "diff"):
             value = self._real(self._formula(expr))
         elif op == "integral":
-            value = integral_at(substitute(expr, self.point), self.precision, Evaluator)
+            value = self._integral(expr)
         elif op == "infinity":
             raise Unknown("oo is not a real number")
         else:
+            operation = OPERATIONS.get(op)
             for arg in args:
-                if arg.op != "infinity":
+                if operation or arg.op != "infinity":
                     self._real(arg)
             condition = domain(expr)
             if condition is not TRUE and not self._holds(condition):
                 raise Undefined(expr)
             # The arguments are read only now: deciding the domain may have shown one to be rational.
-            operation = OPERATIONS.get(op)
             value = self._real(unfolded(expr)) if operation is None else operation(*[values[arg] for arg in args])
             if not isinstance(value, fmpq) and not (value if isinstance(value, arb) else value.rest).is_finite():
                 raise Unknown(f"no finite enclosure of {op}")
         values[expr] = value
         return value
+
+    def _integral(self, integral: Expr) -> Real:
+        for end in integral.args[2:]:
+            if end.op != "infinity":
+                self._real(end)
+        try:
+            return arithmetic.recognised(integral_at(substitute(integral, self.point), self.precision, Evaluator))
+        except Undefined as undefined:
+            raise Undefined(integral, undefined.reason) from None
 
     def _formula(self, expr: Expr) -> Expr:
         """What an ``if`` or a ``diff`` equals at this point."""

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from truncverify.expression.graph import Expr, walk
 from truncverify.expression.printing import to_text
 from truncverify.formulas import FORMULAS
@@ -34,6 +37,15 @@ class Undefined(Exception):
 
     def __str__(self) -> str:
         return f"{short_text(self.expr)}: {self.reason}"
+
+
+@contextmanager
+def undefined_is_unknown() -> Iterator[None]:
+    """For a derived formula or a branch that may not be taken, whose lack of a value proves nothing."""
+    try:
+        yield
+    except Undefined as undefined:
+        raise Unknown(undefined.reason) from None
 
 
 def short_text(expr: Expr) -> str:
