@@ -200,6 +200,19 @@ def test_a_closed_pipe_is_quiet():
     assert process.returncode == 141
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_full_disk_gets_a_message():
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([*COMMAND, "check", "x > 0"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (2, "truncverify: [Errno 28] No space left on device\n")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX pipes")
+def test_without_standard_error():
+    output = subprocess.check_output([*COMMAND, "verify", write(entry("a")), "--json"], preexec_fn=partial(os.close, 2))
+    assert [row["verdict"] for row in rows(output)] == ["refuted"]
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 def test_ctrl_c_stops_promptly_and_keeps_finished_results():
     name = write(ENDLESS, entry("first"), entry("endless", "f40(x) > 0"), entry("last"))

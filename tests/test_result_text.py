@@ -5,7 +5,7 @@ CLAIM = Claim(ClaimText("x**2 >= x", ("x > 0",)), "square")
 
 
 def test_a_counterexample_shows_both_sides():
-    failed = Comparison("x**2", ">=", "x", "0.25", "0.5")
+    failed = Comparison("x", "<=", "x**2", "0.5", "0.25")
     result = Result(CLAIM, Verdict.REFUTED, witness={"x": "1/2"}, comparison=failed)
     assert repr(result) == "<Result 'square': refuted at x = 1/2>"
     assert str(result).split("\n") == [

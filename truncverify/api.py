@@ -57,7 +57,7 @@ def check(
     )
     run = Run([Claim(text)], options)
     run.execute()
-    _raise_faults(run)
+    run.raise_faults()
     return run.results[0]
 
 
@@ -87,7 +87,7 @@ def verify(
         run.execute()
     except KeyboardInterrupt:
         raise Interrupted(run.results) from None
-    _raise_faults(run)
+    run.raise_faults()
     if folder is not None:
         save_report(files, run, folder)
     return run.results
@@ -132,10 +132,8 @@ def report_folder(path: FilePath) -> Path:
 def save_report(files: Sequence[ClaimFile], run: Run, folder: Path) -> Path:
     from truncverify.report.html import write_report
 
-    results = run.results
-    device = next((result.device for result in results if result.device), run.options.device)
     try:
-        return write_report(files, results, folder, replace(run.options, device=device))
+        return write_report(files, run.results, folder, run.options)
     except OSError as error:
         raise _unwritable(folder, error) from None
 
@@ -143,14 +141,6 @@ def save_report(files: Sequence[ClaimFile], run: Run, folder: Path) -> Path:
 def _unwritable(folder: Path, error: OSError) -> InputError:
     cause = "it is a file, not a folder" if isinstance(error, FileExistsError) else error.strerror
     return InputError(f"cannot write the report here: {cause}", place=str(folder))
-
-
-def _raise_faults(run: Run) -> None:
-    if faults := run.faults:
-        first = faults[0]
-        if len(faults) > 1:
-            first.add_note(f"{len(faults) - 1} more claims ended in an internal error")
-        raise first
 
 
 def _items(value: object) -> list[Any]:

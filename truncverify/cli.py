@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import os
 import sys
 import time
 from argparse import Namespace
@@ -16,6 +15,7 @@ from truncverify.arguments import parse_arguments
 from truncverify.engine.options import Options
 from truncverify.engine.run import Outcome, Run
 from truncverify.errors import InputError, InternalError
+from truncverify.reading.claim import Claim, ClaimText
 from truncverify.report import json_lines, terminal
 from truncverify.result import Result, Verdict
 
@@ -31,6 +31,8 @@ class Exit(IntEnum):
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    # A stream that was closed at the start is None.
+    sys.stdout, sys.stderr = (stream or io.StringIO() for stream in (sys.stdout, sys.stderr))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
@@ -38,11 +40,13 @@ def main(words: Sequence[str] | None = None) -> int:
         return _run_command(parse_arguments(sys.argv[1:] if words is None else words))
     except KeyboardInterrupt:
         return Exit.INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:
+        closed = isinstance(error, BrokenPipeError)
+        if not closed:
+            _complain(error)
         # Python flushes again on its way out, and would complain.
-        for stream in (sys.stdout, sys.stderr):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        return Exit.CLOSED_PIPE
+        sys.stdout = sys.stderr = io.StringIO()
+        return Exit.CLOSED_PIPE if closed else Exit.BAD_INPUT
     except Exception as error:
         from traceback import format_exc
 
@@ -63,8 +67,14 @@ def _check(arguments: Namespace, options: Options) -> Exit:
     let = dict(arguments.let)
     if len(let) < len(arguments.let):
         raise InputError("a name is given twice", place="let")
-    settings = {key: value for key, value in vars(options).items() if key != "jobs"}
-    result = api.check(arguments.statement, arguments.assume, integers=arguments.integer, let=let, **settings)
+    text = ClaimText(arguments.statement, tuple(arguments.assume), let, integers=tuple(arguments.integer))
+    run, progress = Run([Claim(text)], options), terminal.Progress(1, sys.stderr)
+    try:
+        run.execute(on_waiting=progress.show)
+    finally:
+        progress.clear()
+    run.raise_faults()
+    [result] = run.results
     if result.verdict is Verdict.ERROR:
         _complain(result.message)
     if arguments.json:
@@ -116,8 +126,7 @@ class _Display:
     def follow(self) -> bool:
         """Execute the run. False if Ctrl-C cut it short."""
         try:
-            self._progress.show()
-            self._run.execute(self._on_finished)
+            self._run.execute(self._on_finished, self._progress.show)
         except KeyboardInterrupt:
             for index in sorted(self._run.outcomes)[self._printed :]:
                 self._print(self._run.outcomes[index])

@@ -57,9 +57,14 @@ def _facts(result: Result) -> Iterator[str]:
     if result.witness:
         yield f"{'counterexample:' if result.verdict == 'refuted' else 'at'} {point_text(result.witness)}"
     if failed := result.comparison:
-        yield f"{failed.left} {failed.relation} {failed.right} fails{' there' * bool(result.witness)}:"
-        yield f"{_INDENT}left side  = {failed.left_value}"
-        yield f"{_INDENT}right side = {failed.right_value}"
+        left, right = (failed.left, failed.left_value), (failed.right, failed.right_value)
+        relation = failed.relation
+        # The graph has only < and <=. A statement that has neither gets its own direction back.
+        if "<" in relation and set(result.claim.text.statement).isdisjoint("<≤⩽≦"):
+            left, relation, right = right, relation.replace("<", ">"), left
+        yield f"{left[0]} {relation} {right[0]} fails{' there' * bool(result.witness)}:"
+        yield f"{_INDENT}left side  = {left[1]}"
+        yield f"{_INDENT}right side = {right[1]}"
     if result.undefined:
         yield result.undefined
     if result.evidence and result.verdict == "undecided":

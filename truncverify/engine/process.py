@@ -99,6 +99,7 @@ def _launch(decide_name: str) -> subprocess.Popen[bytes]:
         [sys.executable, "-P", "-c", _BOOTSTRAP, decide_name, str(root), *folders],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
+        stderr=None if sys.__stderr__ else subprocess.DEVNULL,
         env=os.environ | _ONE_THREAD,
         # Ctrl-C is for the parent, which then stops its workers.
         start_new_session=True,

@@ -38,8 +38,16 @@ class Run:
     def faults(self) -> list[InternalError]:
         return [outcome for _, outcome in sorted(self.outcomes.items()) if isinstance(outcome, InternalError)]
 
-    def execute(self, on_finished: Callable[[Outcome], None] = lambda _: None) -> None:
-        """Decide every claim. ``on_finished`` is called in this thread, in the order in which they finish."""
+    def raise_faults(self) -> None:
+        if faults := self.faults:
+            if len(faults) > 1:
+                faults[0].add_note(f"{len(faults)} claims in all ended in an internal error")
+            raise faults[0]
+
+    def execute(
+        self, on_finished: Callable[[Outcome], None] = lambda _: None, on_waiting: Callable[[], None] = lambda: None
+    ) -> None:
+        """Decide every claim. The callbacks run in this thread: as each claim finishes, and often in between."""
         waiting, stop = deque(enumerate(self.claims)), threading.Event()
         finished: SimpleQueue[Outcome | BaseException] = SimpleQueue()
         lanes = [
@@ -49,7 +57,7 @@ class Run:
             for lane in lanes:
                 lane.start()
             for _ in self.claims:
-                outcome = _take(finished)
+                outcome = _take(finished, on_waiting)
                 if isinstance(outcome, StartError) or not isinstance(outcome, Outcome):
                     raise outcome
                 on_finished(outcome)
@@ -77,8 +85,9 @@ class Run:
             finished.put(self.outcomes[index])
 
 
-def _take(finished: SimpleQueue[Outcome | BaseException]) -> Outcome | BaseException:
+def _take(finished: SimpleQueue[Outcome | BaseException], on_waiting: Callable[[], None]) -> Outcome | BaseException:
     # On Windows, Ctrl-C does not interrupt a wait that has no timeout.
     while True:
         with suppress(Empty):
             return finished.get(timeout=POLL_SECONDS)
+        on_waiting()

@@ -59,7 +59,8 @@ class Progress:
 
     def __init__(self, total: int, stream: TextIO) -> None:
         self._total, self._stream, self._live = total, stream, stream.isatty()
-        self._done = self._unexpected = self._drawn = 0
+        self._done = self._unexpected = 0
+        self._drawn = ""
         self._start = self._logged = time.perf_counter()
 
     def count(self, *, as_expected: bool) -> None:
@@ -73,8 +74,9 @@ class Progress:
         if self._live:
             bar = "#" * (_BAR_WIDTH * self._done // self._total)
             line = f"[{bar:.<{_BAR_WIDTH}}] {text}"[: shutil.get_terminal_size().columns - 1]
-            print(f"\r{line:<{self._drawn}}", end="", file=self._stream, flush=True)
-            self._drawn = len(line)
+            if line != self._drawn:
+                print(f"\r{line:<{len(self._drawn)}}", end="", file=self._stream, flush=True)
+                self._drawn = line
         elif now - self._logged >= _LOG_EVERY_SECONDS or self._done == self._total:
             self._logged = now
             print(text, file=self._stream, flush=True)
@@ -82,5 +84,5 @@ class Progress:
     def clear(self) -> None:
         """Make way for other output."""
         if self._drawn:
-            print(f"\r{' ' * self._drawn}\r", end="", file=self._stream, flush=True)
-            self._drawn = 0
+            print(f"\r{' ' * len(self._drawn)}\r", end="", file=self._stream, flush=True)
+            self._drawn = ""
