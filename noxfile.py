@@ -9,6 +9,8 @@ import nox
 
 nox.options.sessions = ["lint", "tests", "verify"]
 nox.options.reuse_existing_virtualenvs = True
+# Where uv is installed nox would prefer it, and its environments have no pip for the wheel session.
+nox.options.default_venv_backend = "virtualenv"
 
 ROOT = Path(__file__).parent
 
