@@ -119,7 +119,7 @@ def test_a_repair_is_shown_and_linked_with_its_own_verdict(report):
     right = Claim(ClaimText("x < 1", ("x < 0",)), "right", "unrefuted", title="The fix")
     page = report([examined(wrong, {"x": "2"}), undecided(right)])
     assert "The fix Tested, not proved x<1 for all real x with x<0" in page["claim-wrong"]
-    assert "not an error of the authors" in page["claim-wrong"]
+    assert "do not count this as an error of the authors" in page["claim-wrong"]
     assert "2 claims 1 tested, not proved Ours, not the authors’: 1 damaged in our text copy" in page[""]
     assert ("a", {"href": "#claim-right"}) in page.tags
 
@@ -143,7 +143,7 @@ def test_every_verdict_has_a_form_and_surprises_come_first(report):
     for words in ("Tested, not proved", "12,345 admissible points", "x=3/2", "Stopped at", "what is left"):
         assert words in page["claim-t"]
     assert "Undecided, not tested" in page["claim-n"]
-    assert "1/x: division by zero" in page["claim-u"]
+    assert "has no value: division by zero" in page["claim-u"]
     assert "No point satisfies" in page["claim-v"]
     assert re.findall(r"(\w+): expected", page["attention"]) == ["missed", "u"]
     assert "the text ends early" in page["attention"]

@@ -11,13 +11,12 @@ from truncverify.report.html.notation import FUNCTION_SYMBOLS
 from truncverify.report.html.sheet import Sheet
 
 _UNFAMILIAR = {*FUNCTION_SYMBOLS, *QUANTITIES, "softplus", "loggamma", "polygamma"} - {"log2", "asin", "acos", "atan"}
-_LONGEST_DEFINITION = 130
 
 
 class Meaning(NamedTuple):
     row: Formula
     formula: Markup
-    """The symbol with its parameters, and its definition where that is short enough to help."""
+    """The symbol with its parameters, and its definition where that helps."""
 
 
 def legend(builtins_used: set[str]) -> list[Meaning]:
@@ -27,7 +26,8 @@ def legend(builtins_used: set[str]) -> list[Meaning]:
     while missing := used & _UNFAMILIAR - meanings.keys():
         row = FORMULAS[missing.pop()]
         text = f"{row.name}({', '.join(row.parameters)})"
-        if row.definition and len(row.definition) <= _LONGEST_DEFINITION and row.name != "digamma":
+        # Cases for infinite ends would bury a definition that the summary gives in a few words.
+        if row.definition and "oo" not in row.definition:
             text += f" == ({row.definition})"
         meanings[row.name] = Meaning(row, Sheet(used).formula(text, display=True))
     return [meanings[name] for name in FORMULAS if name in meanings]

@@ -62,7 +62,7 @@ def _row(xml: str) -> str:
 
 def _fenced(xml: str, opening: str = "(", closing: str = ")") -> str:
     # Around one line of text, a bracket that stretches jumps to a size that is too large.
-    size = "" if _TALL.search(xml) or "|" in xml else ' stretchy="false"'
+    size = "" if _TALL.search(xml) or (opening == "|" and "|" in xml) else ' stretchy="false"'
     spacing = ' lspace="0" rspace="0"' if opening == "|" else ""
     return _row(f"<mo{size}{spacing}>{opening}</mo>{_row(xml)}<mo{size}{spacing}>{closing}</mo>")
 
@@ -124,7 +124,7 @@ def as_html(box: Box, *, display: bool, after: str = "") -> Markup:
         "<wbr>".join(f"{opening}{term}</math>" for term in clause.split(_TERM_BREAK))
         for clause in xml.split(_CLAUSE_BREAK)
     )
-    return Markup("".join(f"<span>{clause}</span>" for clause in clauses))
+    return Markup("<wbr>".join(f"<span>{clause}</span>" for clause in clauses))
 
 
 class Typesetter:
@@ -160,7 +160,8 @@ class Typesetter:
         return _raised(self.box(base), exponent)
 
     def _small(self, tree: Syntax) -> Box:
-        return Typesetter(self._notation, self._builtins_used, compact=True).box(tree)
+        xml, level = Typesetter(self._notation, self._builtins_used, compact=True).box(tree)
+        return Box(xml.replace('form="infix"', 'lspace="0" rspace="0"'), level)
 
     def _sum(self, tree: Syntax) -> Box:
         # A sum within a sum keeps its brackets even where they change nothing: regrouping is often the whole step.

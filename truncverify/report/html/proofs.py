@@ -45,7 +45,7 @@ def _set_proof(sheet: Sheet, steps: Sequence[ProofStep], room: int) -> Markup:
             break
         shown[position], room = plain, room - size
     for position, line in every_line[: len(shown)]:
-        typeset = sheet.prose(line.text)
+        typeset = sheet.prose(line.text, display=True)
         if (extra := len(typeset) - len(shown[position])) > room:
             break
         shown[position], room = typeset, room - extra

@@ -23,7 +23,7 @@ from truncverify.result import Comparison
 
 MAX_TYPESET_LENGTH = 4_000
 MAX_SHOWN_LENGTH = 20_000
-_BACKTICKED = re.compile(r"`([^`]+)`")
+_BACKTICKED = re.compile(r"`([^`]+)`([,.;:)]*)")
 _MIRRORED = {">=": "<=", ">": "<"}
 
 
@@ -96,13 +96,31 @@ class Sheet:
         tree = _tree(text)
         return self._set(tree, display=display) if tree else code(text)
 
-    def prose(self, passage: str, *, typeset: bool = True) -> Markup:
+    def prose(self, passage: str, *, typeset: bool = True, display: bool = False) -> Markup:
         """Text, with what stands between backticks set as mathematics."""
-        pieces = _BACKTICKED.split(passage)
-        inline = Markup('<span class="inline">{}</span>')
-        return Markup().join(
-            escape(piece) if index % 2 == 0 else inline.format(self.formula(piece)) if typeset else code(piece)
-            for index, piece in enumerate(pieces)
+        opening, *pieces = _BACKTICKED.split(passage)
+        html = [escape(opening)]
+        for text, punctuation, after in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+            formula = self.formula(text, display=display) if typeset else code(text)
+            # The punctuation goes inside, so that it never starts a line.
+            inside = Markup('<span class="inline">{}{}</span>{}' if typeset else "{}{}{}")
+            html.append(inside.format(formula, punctuation, after))
+        return Markup().join(html)
+
+    def assumption(self, text: str) -> Markup:
+        """In a list, a comma means "and", so an "or" beside it needs brackets."""
+        tree = _tree(text)
+        among_others = self._text is not None and len(self._text.assume) > 1
+        form = "({})" if among_others and tree and tree.kind in ("or", "conditional") else "{}"
+        return Markup(form).format(self.formula(text, display=True))
+
+    def undefined(self, message: str) -> Markup:
+        """The checker names the sub-expression, then gives the reason after a colon."""
+        expression, _, reason = message.partition(": ")
+        return (
+            Markup("{} has no value: {}").format(self.formula(expression, display=True), reason)
+            if reason
+            else escape(message)
         )
 
     def definition(self, entry: Definition) -> Markup:
