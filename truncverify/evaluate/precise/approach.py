@@ -155,6 +155,11 @@ class Approach:
         rest = Expansion(tuple(others), f.remainder)
         if algebra.is_bounded(rest):
             return algebra.mul(algebra.term(ONE, scale), algebra.compose(apply("exp", ARGUMENT), *algebra.split(rest)))
+        if f.remainder and not others and (rank := _rank_in_exponent(f.remainder[0])) is not None:
+            radius = float(f.remainder[1])
+            if radius < 1:
+                # Twice the radius and a little more, to be above it whatever the rounding.
+                return Expansion((), (algebra.times(scale, ((rank, number(2 * radius + 2**-60)),)), arb(1)))
         if algebra.sign(algebra.add(f, algebra.term(ONE, power_of_t(2)))) < 0:
             return Expansion((), (((2, number(-1)),), arb(1)))
         raise Unknown("this exponential has no expansion")

@@ -63,7 +63,7 @@ def recognised(x: arb) -> fmpq | arb:
 def sign(x: Real) -> int | None:
     """None when the ball does not tell."""
     value = ball(x) if isinstance(x, Offset) else x
-    return 1 if value > 0 else -1 if value < 0 else 0 if value.is_zero() else None
+    return 1 if value > 0 else -1 if value < 0 else 0 if value == 0 else None
 
 
 def add(x: Real, y: Real) -> Real:
@@ -90,7 +90,7 @@ def mul(x: Real, y: Real) -> Real:
     if isinstance(x, fmpq):
         if isinstance(y, fmpq):
             return _limited(x * y)
-        if x.is_zero():
+        if x == 0:
             return x
         return y * x if isinstance(y, arb) else _join(y.exact * x, y.rest * x)
     if isinstance(y, fmpq):
@@ -112,7 +112,7 @@ def power(x: Real, y: Real) -> Real:
             return x
         if isinstance(y, fmpq) and (exact := _rational_power(x, y)) is not None:
             return exact
-    if isinstance(y, fmpq) and y.is_zero():
+    if isinstance(y, fmpq) and y == 0:
         return _ONE
     if isinstance(x, Offset):
         return mul(power(x.exact, y), _exp(ball(y) * (x.rest / x.exact).log1p()))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from itertools import accumulate
 from math import factorial
 from typing import TYPE_CHECKING
 
@@ -13,6 +15,7 @@ from truncverify.evaluate.precise.expansions import UNIT, Expansions, power_of_t
 from truncverify.evaluate.precise.facts import derivative_formula, domain, unfolded
 from truncverify.evaluate.precise.outcomes import Undefined, Unknown, undefined_is_unknown
 from truncverify.evaluate.precise.regions import Exhausted, Region, Surroundings
+from truncverify.expression.derivative import derivative
 from truncverify.expression.graph import (
     ARITHMETIC,
     BINDERS,
@@ -21,6 +24,7 @@ from truncverify.expression.graph import (
     ZERO,
     Expr,
     apply,
+    number,
     rebuild,
     substitute,
     variable,
@@ -33,6 +37,7 @@ if TYPE_CHECKING:
 
 _CHECKING_BITS = 64
 _DEEP = 100
+_TAIL_STARTS = (16, 256, 65536)
 
 
 class _NotSmooth(Unknown):
@@ -48,7 +53,7 @@ def derivative_at(diff: Expr, evaluator: Evaluator) -> Expr:
     try:
         try:
             with undefined_is_unknown():
-                formula = _Neighbourhood(evaluator, frozenset()).derivative(diff)
+                formula = _Neighbourhood(evaluator, frozenset(), 0).derivative(diff)
                 # A high order gives a deep formula, which is evaluated from the leaves up to spare the stack.
                 for part in walk(formula, descend=lambda e: e.depth > _DEEP and e.op not in ("if", *BINDERS)):
                     evaluator.value(part)
@@ -114,14 +119,19 @@ def _taylor_coefficients(diff: Expr, side: int, evaluator: Evaluator) -> list[Ex
 class _Neighbourhood:
     """Rewrites expressions that are defined at a point as analytic ones, equal while ``moving`` stay near it."""
 
-    def __init__(self, evaluator: Evaluator, moving: frozenset[str]) -> None:
+    def __init__(self, evaluator: Evaluator, moving: frozenset[str], order: int) -> None:
         self._evaluator, self._moving = evaluator, moving
+        self._order = order
+        """How many times the result will be differentiated."""
         self._done: dict[Expr, Expr] = {}
 
     def derivative(self, diff: Expr) -> Expr:
         body, bound, at = diff.args
-        inside = _Neighbourhood(self._evaluator.with_variable(bound.value, at), self._moving | bound.free)
+        inside = self._binding(bound, at, self._order + diff.value)
         return derivative_formula(rebuild(diff, (inside._smooth(body), bound, self._smooth(at))))
+
+    def _binding(self, bound: Expr, value: Expr, order: int) -> _Neighbourhood:
+        return _Neighbourhood(self._evaluator.with_variable(bound.value, value), self._moving | bound.free, order)
 
     def _smooth(self, expr: Expr) -> Expr:
         if expr.free.isdisjoint(self._moving) or expr.op == "variable":
@@ -152,17 +162,40 @@ class _Neighbourhood:
         body, bound, *ends = integral.args
         try:
             if not (body.free - bound.free).isdisjoint(self._moving):
-                point = {name: acb(self._evaluator.ball(variable(name))) for name in self._moving}
                 with WorkingPrecision(_CHECKING_BITS):
-                    Region(Surroundings(self._evaluator), point, analytic=True).value(integral)
+                    self._check_path(integral)
             for end in ends:
                 if not end.free.isdisjoint(self._moving):
-                    at_end = self._evaluator.with_variable(bound.value, end)
-                    at_end.value(body)
-                    _Neighbourhood(at_end, self._moving | bound.free)._smooth(body)
+                    at_end = self._binding(bound, end, self._order)
+                    at_end._evaluator.value(body)
+                    at_end._smooth(body)
         except Undefined:
             raise _NotSmooth from None
         return rebuild(integral, (body, bound, *map(self._smooth, ends)))
+
+    def _check_path(self, integral: Expr) -> None:
+        """Raises unless the integrand is jointly analytic on a finite path, and dominated beyond it."""
+        body, bound, *ends = integral.args
+        surroundings = Surroundings(self._evaluator)
+        ends = [self._dominated_from(integral, end, surroundings) if end.op == "infinity" else end for end in ends]
+        point = {name: acb(self._evaluator.ball(variable(name))) for name in self._moving}
+        Region(surroundings, point, analytic=True).value(rebuild(integral, (body, bound, *ends)))
+
+    def _dominated_from(self, integral: Expr, end: Expr, surroundings: Surroundings) -> Expr:
+        """A place beyond which the integrand and its derivatives have integrable bounds, all around the point."""
+        body, bound, *_ = integral.args
+        name, *others = (body.free - bound.free) & self._moving
+        if others:
+            raise Unknown("an improper integral depends on several moving variables")
+        for start in _TAIL_STARTS:
+            algebra = Expansions(surroundings, arb(start), 6)
+            nearby = algebra.make([(UNIT, variable(name))], [(UNIT, arb(2) ** -40)])
+            approach = Approach(algebra, {name: nearby, bound.value: towards(algebra, end, 0)}, strict=True)
+            integrands = accumulate([name] * self._order, derivative, initial=body)
+            with suppress(Unknown):
+                if all(algebra.tail(approach.expand(f), 1) is not None for f in integrands):
+                    return number(start * end.value)
+        raise Unknown("no bound on the tail of an integral holds all around the point")
 
     def _power(self, expr: Expr, base: Expr, exponent: Expr) -> Expr:
         side, fixed = self._evaluator.sign(expr.args[0]), expr.args[1].free.isdisjoint(self._moving)

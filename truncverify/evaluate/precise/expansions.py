@@ -207,8 +207,9 @@ class Expansions:
                 result = self.add(self.mul(result, rest), self.term(coefficient))
             return result
 
-    def integral(self, f: Expansion) -> arb | None:
-        """The integral of f(t)/t from T to oo, or None if it certainly diverges."""
+    def tail(self, f: Expansion, power: int) -> arb | None:
+        """The integral of ``f * t**power`` against dt/t from T to oo, or None if it certainly diverges."""
+        f = self.mul(f, self.term(ONE, power_of_t(power)))
         critical = ((LOGARITHM, number(-1)),)
         if any(self.compare(scale, critical) >= 0 for scale in f.scales):
             self.factor(f)

@@ -15,13 +15,13 @@ from flint import acb, arb
 from truncverify.algebra.balls import WorkingPrecision
 from truncverify.evaluate.precise.approach import Approach, towards
 from truncverify.evaluate.precise.breaks import linear_roots, simple_numbers
-from truncverify.evaluate.precise.expansions import Expansions, power_of_t
+from truncverify.evaluate.precise.expansions import Expansions
 from truncverify.evaluate.precise.outcomes import Undefined, Unknown, short_text
 from truncverify.evaluate.precise.regions import Exhausted, Region, Surroundings, quadrature
 from truncverify.expression.graph import ONE, ZERO, Expr, apply
 
 if TYPE_CHECKING:
-    from truncverify.evaluate.precise.evaluator import Evaluator
+    from truncverify.evaluate.precise.evaluator import Evaluator, Point
 
 MAX_INTEGRAL_BITS = 512
 _FIRST_BITS = 80
@@ -31,10 +31,10 @@ _SCAN_DEPTH, _SCAN_BREADTH = 42, 96
 _WIDE = 256
 
 
-def integral_at(integral: Expr, precision: int, evaluator: type[Evaluator]) -> arb:
+def integral_at(integral: Expr, precision: int, evaluator: Callable[[Point, int], Evaluator]) -> arb:
     """A finite ball around an integral with defined ends and no free variables, to about ``precision/2`` bits."""
     bits = min(precision // 2 + 16, MAX_INTEGRAL_BITS)
-    outcome = _attempt(integral, min(bits, _FIRST_BITS), evaluator)
+    outcome = _attempt(integral, _FIRST_BITS, evaluator)
     if bits > _FIRST_BITS and not isinstance(outcome, Undefined | Exhausted) and not _is_stuck(outcome):
         finer = _attempt(integral, bits, evaluator)
         outcome = outcome if isinstance(finer, Unknown | Exhausted) else finer
@@ -51,7 +51,9 @@ def _is_stuck(outcome: arb | Unknown) -> bool:
 
 
 @lru_cache(256)
-def _attempt(integral: Expr, bits: int, evaluator: type[Evaluator]) -> arb | Undefined | Unknown | Exhausted:
+def _attempt(
+    integral: Expr, bits: int, evaluator: Callable[[Point, int], Evaluator]
+) -> arb | Undefined | Unknown | Exhausted:
     precision = 2 * bits + 32
     with WorkingPrecision(precision):
         try:
@@ -184,9 +186,7 @@ class _Integration:
             algebra = Expansions(self._surroundings, start, length)
             try:
                 f = Approach(algebra, {self._name: towards(algebra, end, side)}).expand(self._body)
-                value = algebra.integral(
-                    algebra.mul(f, algebra.term(ONE, power_of_t(1 if end.op == "infinity" else -1)))
-                )
+                value = algebra.tail(f, 1 if end.op == "infinity" else -1)
             except Unknown:
                 continue
             except Undefined as undefined:
@@ -224,7 +224,7 @@ class _Integration:
         """Bisects towards trouble, looking for a place to cut or a stretch on which the integrand is undefined."""
         doubtful = [(low, high)] if low < high else []
         for depth in range(_SCAN_DEPTH + 1):
-            halves = []
+            halves: list[tuple[arb, arb]] = []
             for left, right in doubtful[:_SCAN_BREADTH]:
                 t = path(acb(left))[0].real.union(path(acb(right))[0].real)
                 try:
