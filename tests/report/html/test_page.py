@@ -204,3 +204,23 @@ def test_a_failed_write_keeps_the_old_page_and_leaves_nothing_behind(tmp_path, m
     with pytest.raises(OSError, match="disk is full"):
         write_report([], [], tmp_path, Options(seed=1))
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
+
+
+def test_a_ratio_comes_with_its_decimal(report):
+    page = report([examined(Claim(ClaimText("x/3 > x/2")), {"x": "1"})])
+    assert "is 1/3≈0.333333333333" in page["claim-claim"]
+    assert "is 1/2=0.5" in page["claim-claim"]
+
+
+@pytest.mark.parametrize("damage", ['[[claim]]\nstates = "r"\nstatment = "x < 0"', "not TOML"])
+def test_nothing_is_plainly_proved_while_a_claim_or_a_file_is_unreadable(tmp_path, damage):
+    (tmp_path / "paper.toml").write_text('title = "P"\n[[result]]\nid = "r"\ntitle = "R"')
+    (tmp_path / "a.toml").write_text('paper = "paper.toml"\n[[claim]]\nstates = "r"\nstatement = "x < x + 1"')
+    (tmp_path / "b.toml").write_text(f'paper = "paper.toml"\n{damage}')
+    unread = []
+    files = read_claim_files([tmp_path], unread.append)
+    claims = [claim for file in files for claim in file.claims]
+    results = [Result(c, Verdict.ERROR if c.error else Verdict.PROVED, message=str(c.error or "")) for c in claims]
+    page = Page(write_report(files, results, tmp_path, Options(), unread).read_text(encoding="utf-8"))
+    assert "Proved, as far as the claims could be read" in page["result-r"]
+    assert "b.toml" in page["attention"]

@@ -37,7 +37,7 @@ class Box(NamedTuple):
     level: Level = Level.ATOM
 
 
-_RELATIONS = {"<=": "≤", ">=": "≥", "<": "&lt;", ">": "&gt;", "==": "=", "!=": "≠"}
+_RELATIONS = {"<=": "≤", ">=": "≥", "<": "&lt;", ">": "&gt;", "==": "=", "!=": "≠", "~": "≈"}
 _CLAUSE_BREAK, _TERM_BREAK = "\x01", "\x02"
 _TALL = re.compile("<mfrac|<mtable|<msqrt|∫")
 _OPENING = "(<m(row|sup)>)*"

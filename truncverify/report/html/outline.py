@@ -21,10 +21,7 @@ class Topic:
     anchor: str
     statements: list[Entry]
     steps: list[Entry]
-
-    @property
-    def badge(self) -> Badge:
-        return standing(self.statements, self.steps)
+    badge: Badge
 
 
 @dataclass(eq=False)
@@ -73,7 +70,7 @@ def _key(claim: Claim) -> tuple[str, str, str]:
     return claim.id, claim.place, claim.text.statement
 
 
-def outline(files: Sequence[ClaimFile], results: Sequence[Result]) -> list[Part]:
+def outline(files: Sequence[ClaimFile], results: Sequence[Result], *, incomplete: bool = False) -> list[Part]:
     found = {_key(result.claim): result for result in results}
     listed = {_key(claim) for file in files for claim in file.claims}
     if unlisted := tuple(result.claim for key, result in found.items() if key not in listed):
@@ -90,7 +87,10 @@ def outline(files: Sequence[ClaimFile], results: Sequence[Result]) -> list[Part]
         part.files.append((title, entries))
     _link_repairs([entry for part in parts for entry in part.entries])
     for part in parts:
-        part.topics = [_topic(result, part.entries, anchors) for result in (part.paper.results if part.paper else ())]
+        # A claim whose entry is unreadable has lost its labels, so it could belong to any result.
+        unread = incomplete or any(entry.claim.error for entry in part.entries)
+        for result in part.paper.results if part.paper else ():
+            part.topics.append(_topic(result, part.entries, anchors, unread=unread))
     return parts
 
 
@@ -102,7 +102,10 @@ def _link_repairs(entries: Sequence[Entry]) -> None:
             entry.repair.mends.append(entry)
 
 
-def _topic(result: PaperResult, entries: Sequence[Entry], anchors: _Anchors) -> Topic:
+def _topic(result: PaperResult, entries: Sequence[Entry], anchors: _Anchors, *, unread: bool) -> Topic:
     statements = [entry for entry in entries if entry.claim.states == result.id]
     steps = [entry for entry in entries if entry.claim.supports == result.id != entry.claim.states]
-    return Topic(result, anchors.new("result", result.id), statements, steps)
+    badge = standing(statements, steps)
+    if unread and badge.tone != "bad":
+        badge = Badge(f"{badge.words}, as far as the claims could be read", "neutral")
+    return Topic(result, anchors.new("result", result.id), statements, steps, badge)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from truncverify.errors import InputError
 from truncverify.reading.claim_file import ClaimFile
 from truncverify.report.html.legend import legend
 from truncverify.report.html.outline import outline
@@ -26,9 +27,19 @@ if TYPE_CHECKING:
 _PACKAGE = "truncverify.report.html"
 
 
-def write_report(files: Sequence[ClaimFile], results: Sequence[Result], folder: Path, options: Options) -> Path:
-    """Write ``folder/index.html``, whole or not at all. ``results`` may cover only some of the claims."""
-    page, path = render(files, results, options), folder / "index.html"
+def write_report(
+    files: Sequence[ClaimFile],
+    results: Sequence[Result],
+    folder: Path,
+    options: Options,
+    unread: Sequence[InputError] = (),
+) -> Path:
+    """Write ``folder/index.html``, whole or not at all.
+
+    ``results`` may cover only some claims, but ``files`` must keep them all, or a result would be judged by a part of
+    its statement. ``unread`` holds the errors of files that could not be read.
+    """
+    page, path = render(files, results, options, unread), folder / "index.html"
     draft = folder / f".index.html.{os.getpid()}"
     folder.mkdir(parents=True, exist_ok=True)
     try:
@@ -40,8 +51,10 @@ def write_report(files: Sequence[ClaimFile], results: Sequence[Result], folder: 
     return path
 
 
-def render(files: Sequence[ClaimFile], results: Sequence[Result], options: Options) -> str:
-    parts = outline(files, results)
+def render(
+    files: Sequence[ClaimFile], results: Sequence[Result], options: Options, unread: Sequence[InputError] = ()
+) -> str:
+    parts = outline(files, results, incomplete=bool(unread))
     entries = [entry for part in parts for entry in part.entries]
     builtins_used: set[str] = set()
     sheets = {entry: Sheet(builtins_used, entry.claim.text) for entry in entries}
@@ -58,6 +71,8 @@ def render(files: Sequence[ClaimFile], results: Sequence[Result], options: Optio
     return environment.get_template("page.html").render(
         parts=parts,
         entries=entries,
+        unread=unread,
+        file_count=len(files),
         **_needing_attention(entries),
         # Called at the foot of the page, when every formula has been set.
         legend=lambda: legend(builtins_used),

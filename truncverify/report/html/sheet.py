@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from dataclasses import replace
+from decimal import Context, Decimal, Inexact
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from truncverify.result import Comparison
 MAX_TYPESET_LENGTH = 4_000
 MAX_SHOWN_LENGTH = 20_000
 _BACKTICKED = re.compile(r"`([^`]+)`([,.;:)]*)")
+_RATIO, _DIGITS = re.compile(r"(-?[0-9]+)/([1-9][0-9]*)"), 12
 _MIRRORED = {">=": "<=", ">": "<"}
 
 
@@ -156,8 +158,17 @@ class Sheet:
             relation = link.operators[0]
             sides = [self._set(side, display=True) for side in link.children]
             values = values[:: -1 if relation in _MIRRORED else 1]
-        left, right = (Side(side, self.value(value)) for side, value in zip(sides, values, strict=True))
-        return Failure(left, right, left.value + self.value(values[1], relation), link is not None)
+        left, right = (Side(side, self._with_decimal(value)) for side, value in zip(sides, values, strict=True))
+        return Failure(left, right, self.value(values[0]) + self.value(values[1], relation), link is not None)
+
+    def _with_decimal(self, value: str) -> Markup:
+        """A ratio is hard to compare with the other side, so its decimal follows."""
+        ratio = _RATIO.fullmatch(value)
+        if not ratio:
+            return self.value(value)
+        context = Context(prec=_DIGITS)
+        decimal = context.divide(Decimal(ratio[1]), Decimal(ratio[2]))
+        return self.value(value) + self.value(str(decimal), "~" if context.flags[Inexact] else "==")
 
     def _link_of(self, comparison: Comparison) -> Syntax | None:
         """The statement's own comparison that the checker reports, which it has turned to use ``<`` or ``<=``."""
