@@ -6,7 +6,7 @@ from truncverify.reading.names import Names
 from truncverify.result import Comparison
 
 # Two quadratures of one number: no precision tells them apart, and no identity is known.
-UNDECIDED = "integral(t, t, 0, pi) == integral(pi - t, t, 0, pi)"
+UNDECIDED = "integral(t**t, t, 1, 2) == integral((3 - t)**(3 - t), t, 1, 2)"
 
 
 def look(statement, *assume, integers=(), **point):
@@ -31,6 +31,8 @@ def look(statement, *assume, integers=(), **point):
         ("x**(1/1000) <= log(x)", ["x >= 3"], "1e4000", "fails"),
         ("log(x) >= -750", [], "1e-326", "fails"),
         ("exp(x) > x", [], "1e4000", "holds"),
+        ("integral(t*(t + 1)/3, t, 0, x) < x**3/9 + x**2/6", [], "pi", "fails"),
+        ("integral(log(x)*t, t, 0, 1) < 1", [], "0", "undefined"),
         ("x/x == 1", [], "0", "undefined"),
         ("x > 0 and log(x) < x", [], "-1", "fails"),
         ("log(x) < x and x > 0", [], "-1", "undefined"),
@@ -72,4 +74,4 @@ def test_the_undefined_part_is_explained_briefly():
     assert look("1 + sqrt(x - 1) > 0", x="0").undefined == "sqrt(x - 1): the square root of a negative number"
     doubling = {f"y{n + 1}": f"y{n} + y{n}" for n in range(80)}
     examination = examine(ClaimText("log(y80) > 0", let=doubling).problem, {"y0": Names({}, {}).read("0", "y0")})
-    assert examination.undefined == "log(...): the logarithm of a number that is not positive"
+    assert examination.undefined.startswith("log(... + ... + (... + ...)): the logarithm")

@@ -34,7 +34,7 @@ class Examination:
 def examine(problem: Problem, point: Point, max_bits: int = MAX_BITS) -> Examination:
     """What is certain of the claim at this point, working with at most ``max_bits`` bits."""
     values = [point.get(name) for name in problem.variables]
-    if any(value is None or value.free or value.has_infinity for value in values):
+    if any(value is None or value.free or value.op == "infinity" for value in values):
         return Examination("inadmissible")
     requirements = [
         *(apply("defined", variable(name)) for name in problem.variables),
@@ -137,5 +137,5 @@ def _decimal(expr: Expr, evaluator: Evaluator, digits: int) -> str:
     try:
         around: arb = enclose(expr, evaluator.point, 4 * digits, max_bits=3 * evaluator.precision)
     except Unknown:
-        return str(evaluator.ball(expr).str(digits))
+        return str(evaluator.ball(expr).str(digits, more=True))
     return "0" if around.is_zero() else str(around.str(digits, radius=False)).replace("e+", "e")

@@ -16,6 +16,9 @@ VALUES = [
     ("integral(log(t), t, 2, 2) + 1", "1"),
     ("integral(sin(t), t, 0, pi)", "2"),
     ("integral(1/t, t, 1e-20, 1e20)", "40*log(10)"),
+    ("integral(sin(t), t, 0, 2*pi - 1e-10)", "1 - cos(1e-10)"),
+    ("integral(t**20, t, 3, -1)", "-(3**21 + 1)/21"),
+    ("integral(integral(s*t, s, 0, t), t, 0, 2)", "2"),
     ("integral(1/t, t, -1e9, -1)", "-log(1e9)"),
     ("integral(exp(-t), t, 0, 1e30)", "1 - exp(-1e30)"),
     ("integral(exp(t), t, 1, 1 + 1e-40)", "E*expm1(1e-40)"),
@@ -130,7 +133,9 @@ def test_a_hard_convergent_integral_is_enclosed_or_unknown(integral, value):
 
 def test_the_bound_variable_hides_the_points():
     point = {"t": read("3"), "x": read("sqrt(2)")}
-    assert enclose(read("integral(x*t, t, 0, t)/x"), point, 60).contains(arb(4.5))
+    assert enclose(read("integral(x*t, t, 0, t)/x + integral(x*cos(t), t, -t, t) - 2*x*sin(t)"), point, 60).contains(
+        arb(4.5)
+    )
 
 
 def test_an_error_in_the_integrand_is_not_swallowed():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from typing import TypeAlias, TypeVar
@@ -17,6 +18,7 @@ from truncverify.evaluate.precise.derivatives import derivative_at
 from truncverify.evaluate.precise.facts import domain, unfolded
 from truncverify.evaluate.precise.integrals import integral_at
 from truncverify.evaluate.precise.outcomes import Undefined, Unknown
+from truncverify.evaluate.precise.polynomials import polynomial_integral
 from truncverify.expression.graph import COMPARISONS, TRUE, ZERO, Expr, number, rebuild, substitute, variable
 from truncverify.formulas import QUANTITIES
 
@@ -133,6 +135,11 @@ class Evaluator:
         for end in integral.args[2:]:
             if end.op != "infinity":
                 self._real(end)
+        if (formula := polynomial_integral(integral)) is not None:
+            with suppress(Undefined):
+                value = self._real(formula)
+                self._formulas[integral] = formula
+                return value
         try:
             return arithmetic.recognised(integral_at(substitute(integral, self.point), self.precision, Evaluator))
         except Undefined as undefined:
@@ -208,8 +215,8 @@ class Evaluator:
             closed = number(Fraction(int(value.p), int(value.q)))
         elif expr.op == "variable":
             closed = self._close(self.point[expr.value])
-        elif expr.op in ("if", "diff"):
-            closed = self._close(self._formula(expr))
+        elif expr in self._formulas:
+            closed = self._close(self._formulas[expr])
         elif expr.op in QUANTITIES or expr.op in ("abs", "min", "max"):
             closed = self._close(unfolded(expr))
         elif expr.op == "integral":

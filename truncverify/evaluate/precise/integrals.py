@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
+from itertools import count
 from typing import TYPE_CHECKING
 
 from flint import acb, arb
@@ -34,33 +35,34 @@ _WIDE = 256
 def integral_at(integral: Expr, precision: int, evaluator: Callable[[Point, int], Evaluator]) -> arb:
     """A finite ball around an integral with defined ends and no free variables, to about ``precision/2`` bits."""
     bits = min(precision // 2 + 16, MAX_INTEGRAL_BITS)
-    outcome = _attempt(integral, _FIRST_BITS, evaluator)
-    if bits > _FIRST_BITS and not isinstance(outcome, Undefined | Exhausted) and not _is_stuck(outcome):
-        finer = _attempt(integral, bits, evaluator)
-        outcome = outcome if isinstance(finer, Unknown | Exhausted) else finer
+    outcome, out_of_work = _attempt(integral, _FIRST_BITS, evaluator)
+    if bits > _FIRST_BITS and not out_of_work and not isinstance(outcome, Undefined):
+        finer, _ = _attempt(integral, bits, evaluator)
+        outcome = outcome if finer is None else finer
     if isinstance(outcome, Undefined):
         raise Undefined(outcome.expr, outcome.reason)
-    if not isinstance(outcome, arb):
+    if outcome is None:
         raise Unknown("the integral could not be enclosed")
     return outcome
-
-
-def _is_stuck(outcome: arb | Unknown) -> bool:
-    """Whether the bound on work, and not the precision, kept the first attempt rough."""
-    return isinstance(outcome, arb) and 0 < outcome.rel_accuracy_bits() < 24
 
 
 @lru_cache(256)
 def _attempt(
     integral: Expr, bits: int, evaluator: Callable[[Point, int], Evaluator]
-) -> arb | Undefined | Unknown | Exhausted:
+) -> tuple[arb | Undefined | None, bool]:
+    """The outcome, and whether a bound on work spoilt it, in which case more precision would not help."""
     precision = 2 * bits + 32
+    integration = _Integration(integral, bits, evaluator({}, precision))
     with WorkingPrecision(precision):
         try:
-            value = _Integration(integral, bits, evaluator({}, precision)).whole()
-        except (Undefined, Unknown, Exhausted) as outcome:
-            return outcome.with_traceback(None)
-    return value if value.is_finite() else Exhausted()
+            value = integration.whole()
+        except Undefined as undefined:
+            return Undefined(undefined.expr, undefined.reason), False
+        except Unknown:
+            return None, integration.cut_short
+        except Exhausted:
+            return None, True
+    return value if value.is_finite() else None, integration.cut_short and value.rel_accuracy_bits() < bits // 2
 
 
 class _Break(Exception):
@@ -73,6 +75,7 @@ class _Integration:
         self._body, self._name = integral.args[0], integral.args[1].value
         self._surroundings = Surroundings(evaluator)
         self._breaks_left = _MOST_BREAKS
+        self.cut_short = False
 
     def whole(self) -> arb:
         low, high = self._integral.args[2:]
@@ -213,7 +216,10 @@ class _Integration:
         """The integral over u from ``low`` to ``high``, where ``path(u)`` gives t within ``span``, and |dt/du|."""
         self._scan(path, low.upper(), high.lower(), span)
 
+        calls = count()
+
         def integrand(u: acb, analytic: bool) -> acb:
+            self.cut_short |= next(calls) >= limit
             t, speed = path(u)
             return self._at(t, analytic) * speed
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from truncverify.expression.graph import Expr, walk
+from truncverify.expression.graph import Expr, node, variable, walk
 from truncverify.expression.printing import to_text
 from truncverify.formulas import FORMULAS
 
 _LONGEST_TEXT = 240
+_DEEPEST_PRINTED = 80
 _REASONS = {
     "div": "division by zero",
     "log": "the logarithm of a number that is not positive",
@@ -54,7 +55,13 @@ def short_text(expr: Expr) -> str:
     sizes: dict[Expr, int] = {}
     for part in walk(expr):
         sizes[part] = 1 + sum(sizes[arg] for arg in part.args)
-    if sizes[expr] > 20 * _LONGEST_TEXT:
-        return f"{expr.op}(...)"
+    if sizes[expr] > 20 * _LONGEST_TEXT or expr.depth > _DEEPEST_PRINTED:
+        expr = _outline(expr, levels=3)
     text, half = to_text(expr), _LONGEST_TEXT // 2
     return text if len(text) <= _LONGEST_TEXT else f"{text[:half]} ... {text[-half:]}"
+
+
+def _outline(expr: Expr, levels: int) -> Expr:
+    if expr.args and not levels:
+        return variable("...")
+    return node(expr.op, tuple(_outline(arg, levels - 1) for arg in expr.args), expr.value)
