@@ -10,6 +10,7 @@ from truncverify.evaluate.batch.recipes import (
     exponential,
     gamma,
     normal,
+    probit,
     trigonometric,
     truncated_logistic,
     truncated_normal,
@@ -17,7 +18,7 @@ from truncverify.evaluate.batch.recipes import (
 )
 from truncverify.formulas import FORMULAS
 
-_MODULES = (exponential, gamma, normal, trigonometric, truncated_logistic, truncated_normal, truncation)
+_MODULES = (exponential, gamma, normal, probit, trigonometric, truncated_logistic, truncated_normal, truncation)
 
 RECIPES: dict[str, Callable[..., Value]] = {
     "abs": abs,

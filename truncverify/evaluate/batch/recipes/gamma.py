@@ -77,7 +77,7 @@ def gamma(x: Value) -> Value:
 
 def factorial(x: Value) -> Value:
     # Adding 1 to a large argument would round it.
-    small = abs(x) < 1
+    small = x < 1
     return gamma(select(small, x + 1, x)) * select(small, 1, x)
 
 

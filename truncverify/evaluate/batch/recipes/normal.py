@@ -13,7 +13,9 @@ from truncverify.evaluate.batch.recipes.polynomials import fit, polynomial
 ROOT_TWO_PI = 2.5066282746310007
 BEYOND_UNDERFLOW = 40.0
 """A distance from the mean at which the density is 0 as a float."""
-_PIVOT = 5
+_LINEAR = 1e-6
+"""This near 0 the tangent has every digit, and unlike the fit it is exact at 0."""
+_PIVOT = 4.5
 
 
 def _scaled_moment_ratio(t: arb) -> arb:
@@ -29,7 +31,7 @@ def moment_ratio(x: Value) -> Value:
     The rest follows without cancellation: E[Z - x] is 1/(x + q), and the hazard pdf(x)/cdf(-x) is x + E[Z - x].
     """
     inverse = 1 / (x + _PIVOT)
-    return inverse * polynomial(muladd(inverse, -2 * _PIVOT, 1), fit(_scaled_moment_ratio, -1, 1, 24))
+    return inverse * polynomial(muladd(inverse, -2 * _PIVOT, 1), fit(_scaled_moment_ratio, -1, 1, 30))
 
 
 def _mills_ratio(x: Value) -> Value:
@@ -51,25 +53,21 @@ def normal_pdf(x: Value) -> Value:
 @recipe
 def normal_cdf(x: Value) -> Value:
     tail = _bell(x, 0.5) * (_mills_ratio(at_most(abs(x), BEYOND_UNDERFLOW)) * (1 / ROOT_TWO_PI))
-    return select(x < 0, tail, 1 - tail)
+    return select(abs(x) < _LINEAR, muladd(x, 1 / ROOT_TWO_PI, 0.5), select(x < 0, tail, 1 - tail))
 
 
 @recipe
 def erfc(x: Value) -> Value:
     tail = _bell(x, 1) * (_mills_ratio(math.sqrt(2) * at_most(abs(x), BEYOND_UNDERFLOW)) * (2 / ROOT_TWO_PI))
-    # The fit is a rounding away from 1 at 0, where users expect exactness.
-    return select(abs(x) < 0.25, 1 - _small_erf(x), select(x < 0, 2 - tail, tail))
+    return select(abs(x) < _LINEAR, muladd(x, -2 / math.sqrt(math.pi), 1), select(x < 0, 2 - tail, tail))
 
 
 def _erf_ratio(square: arb) -> arb:
     return square.sqrt().erf() / square.sqrt() - 1
 
 
-def _small_erf(x: Value) -> Value:
-    return muladd(x, polynomial(x * x, fit(_erf_ratio, 0, 1, 12)), x)
-
-
 @recipe
 def erf(x: Value) -> Value:
     large = abs(x) > 1
-    return select(large, copysign(1 - erfc(abs(x), where=large), x), _small_erf(x))
+    small = muladd(x, polynomial(x * x, fit(_erf_ratio, 0, 1, 12)), x)
+    return select(large, copysign(1 - erfc(abs(x), where=large), x), small)

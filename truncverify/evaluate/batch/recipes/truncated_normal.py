@@ -1,4 +1,4 @@
-"""The truncated normal, its iterated integrals and the probit likelihood, without cancellation.
+"""The truncated normal and its iterated integrals, without cancellation.
 
 Everything is measured from the mode, the point of [a, b] nearest to mu, and relative to the density there.
 """
@@ -20,16 +20,13 @@ from truncverify.evaluate.batch.program import (
     select,
     shared_routine,
 )
-from truncverify.evaluate.batch.recipes.exponential import exp, log, log1p, sigmoid, softplus
+from truncverify.evaluate.batch.recipes.exponential import exp, log, log1p
 from truncverify.evaluate.batch.recipes.normal import BEYOND_UNDERFLOW, ROOT_TWO_PI, moment_ratio, normal_pdf
 
 _SERIES_TERMS = 32
-_FAR = 60
-_TAIL_VARIANCE_SERIES = (1, -6, 50, -518, 6354, -89782, 1435330)
-"""The variance beyond z >= _FAR, as the coefficients of 1/z**2, 1/z**4 and so on."""
 
 
-class _Cut(NamedTuple):
+class Cut(NamedTuple):
     """A normal cut to an interval. Only ``mode`` is in the caller's units; the rest is standardised."""
 
     mode: Value
@@ -40,12 +37,14 @@ class _Cut(NamedTuple):
     shift: Value
     """The mean less the mode."""
     variance: Value
-    narrow: Value
-    """Where the density changes little over the interval."""
     outside: Value
-    """1 - mass, where the interval holds mu and is not narrow."""
+    """1 - mass, where the interval holds mu and is not narrow; elsewhere NaN."""
+    odds: Value
+    """The mass beyond the far end over that of the interval, where it is in a tail and not narrow; elsewhere NaN."""
+    separation: Value
+    """There, the mean beyond the far end less the mean beyond the near end."""
     deficit: Value
-    """What the far end takes from the variance, where the interval does not hold mu and is not narrow."""
+    """There, the variance beyond the near end less the variance."""
 
 
 def _narrow_moments(tilt: Value, curvature: Value) -> tuple[Value, Value, Value]:
@@ -69,8 +68,7 @@ def _tail(x: Value) -> tuple[Value, Value, Value]:
     return x + excess, excess, excess * (ratio - excess)
 
 
-def _cut(mu: Value | float, a: Value | float, b: Value | float, sigma: Value | float = 1) -> _Cut:
-    mu, a, b = as_value(mu), as_value(a), as_value(b)
+def _cut(mu: Value, a: Value, b: Value, sigma: Value | float = 1) -> Cut:
     # The width comes from a and b themselves: subtracting a distant mu first would round it away.
     low, high, width = (a - mu) / sigma, (b - mu) / sigma, (b - a) / sigma
     mirrored = -low > high
@@ -101,14 +99,15 @@ def _cut(mu: Value | float, a: Value | float, b: Value | float, sigma: Value | f
     deficit = odds * (far_variance - tail_variance + (1 + odds) * separation * separation)
 
     shift = select(narrow, muladd(half, mean, to_centre), select(holds_mu, central_shift, excess - odds * separation))
-    return _Cut(
+    return Cut(
         mode=clip(mu, a, b),
         distance=distance,
         weight=select(narrow, narrow_weight, weight),
         shift=select(mirrored, -shift, shift),
         variance=select(narrow, half * half * spread, select(holds_mu, central_variance, tail_variance - deficit)),
-        narrow=narrow,
         outside=select(holds_mu & ~narrow, outside / ROOT_TWO_PI, math.nan),
+        odds=select(holds_mu | narrow, math.nan, odds),
+        separation=separation,
         deficit=deficit,
     )
 
@@ -138,23 +137,25 @@ def truncnorm_var(mu: Value, a: Value, b: Value, sigma: Value) -> Value:
     return _cut(mu, a, b, sigma).variance * sigma * sigma
 
 
-def _part(mu: Value, a: Value, b: Value) -> tuple[Value, Value, Value, Value]:
-    """The weight, mean less mode, variance and deficit of a part. The deficit is NaN where the part is narrow."""
-    cut = _cut(mu, a, b)
-    return cut.weight, cut.shift, cut.variance, select(cut.narrow, math.nan, cut.deficit)
+def _unit_cut(mu: Value, a: Value, b: Value) -> Cut:
+    return _cut(mu, a, b)
+
+
+def cut_of(mu: Value | float, a: Value | float, b: Value | float) -> Cut:
+    """N(mu, 1) cut to [a, b], by a call to one shared routine."""
+    return Cut(*call(shared_routine(_unit_cut), mu, a, b))
 
 
 def _relative_density(x: Value, r: Value) -> Value:
     """The density at x of the standard normal cut to [r, oo)."""
     mode = at_least(r, 0)
-    return exp((mode - x) * (x + mode) / 2) / call(shared_routine(_part), 0, r, math.inf)[0]
+    return exp((mode - x) * (x + mode) / 2) / cut_of(0, r, math.inf).weight
 
 
 def _up_to(x: Value, r: Value) -> tuple[Value, Value, Value]:
     """For Z cut to [r, oo): the chance that Z <= x, and then the mean and variance of x - Z."""
-    weight, shift, variance, _ = call(shared_routine(_part), 0, r, x)
-    mode = clip(as_value(0), r, x)
-    return weight * _relative_density(mode, r), x - mode - shift, variance
+    cut = cut_of(0, r, x)
+    return cut.weight * _relative_density(cut.mode, r), x - cut.mode - cut.shift, cut.variance
 
 
 def truncnorm_theta0(x: Value, r: Value) -> Value:
@@ -173,42 +174,3 @@ def truncnorm_theta2(x: Value, r: Value) -> Value:
 def truncnorm_theta3(x: Value, r: Value) -> Value:
     chance, mean, variance = _up_to(x, r)
     return select(x < r, 0, chance * muladd(mean, mean, variance) / 2)
-
-
-def _labels(mu: Value, a: Value, b: Value) -> tuple[Value, Value, Value]:
-    """The log odds of label 1, and by how much its latent mean and variance exceed those of label 0."""
-    weight0, shift0, variance0, deficit0 = call(shared_routine(_part), mu, a, 0)
-    weight1, shift1, variance1, deficit1 = call(shared_routine(_part), mu, 0, b)
-    mode0, mode1 = clip(mu, a, 0), clip(mu, 0, b)
-    z0, z1 = mode0 - mu, mode1 - mu
-    squares = (mode1 - mode0) * (z1 + z0)
-    # Far from mu the two variances nearly agree, so their series are subtracted term by term.
-    u0, u1 = 1 / (z0 * z0), 1 / (z1 * z1)
-    partial, slope = as_value(0), as_value(0)
-    for coefficient in reversed(_TAIL_VARIANCE_SERIES):
-        partial = muladd(partial, u0, coefficient)
-        slope = muladd(slope, u1, partial)
-    far_gap = deficit0 - deficit1 - squares * u0 * u1 * slope
-    far = (at_most(abs(z0), abs(z1)) > _FAR) & (abs(far_gap) < math.inf)
-    log_odds = log(weight1) - log(weight0) - squares / 2
-    return log_odds, (mode1 + shift1) - (mode0 + shift0), select(far, far_gap, variance1 - variance0)
-
-
-def _surprise(y: Value, log_odds: Value) -> Value:
-    """y less the chance of label 1."""
-    return y * sigmoid(-log_odds) - (1 - y) * sigmoid(log_odds)
-
-
-def probit_loglik(mu: Value, y: Value, a: Value, b: Value) -> Value:
-    log_odds, _, _ = _labels(mu, a, b)
-    return -y * softplus(-log_odds) - (1 - y) * softplus(log_odds)
-
-
-def probit_gradient(mu: Value, y: Value, a: Value, b: Value) -> Value:
-    log_odds, mean_gap, _ = _labels(mu, a, b)
-    return _surprise(y, log_odds) * mean_gap
-
-
-def probit_hessian(mu: Value, y: Value, a: Value, b: Value) -> Value:
-    log_odds, mean_gap, variance_gap = _labels(mu, a, b)
-    return _surprise(y, log_odds) * variance_gap - sigmoid(log_odds) * mean_gap * sigmoid(-log_odds) * mean_gap
