@@ -58,14 +58,14 @@ def enclose(expr: Expr, point: Point, bits: int, max_bits: int = MAX_BITS) -> ar
 class Evaluator:
     """Evaluates at one point and one precision, each node once. Its methods raise Undefined or Unknown."""
 
-    __slots__ = ("_closed", "_formulas", "_truths", "_values", "point", "precision")
+    __slots__ = ("_formulas", "_resolved", "_truths", "_values", "point", "precision")
 
     def __init__(self, point: Point, precision_bits: int) -> None:
         self.point, self.precision = point, precision_bits
         self._values: dict[Expr, Real] = {}
         self._truths: dict[Expr, bool] = {}
         self._formulas: dict[Expr, Expr] = {}
-        self._closed: dict[Expr, Expr] = {}
+        self._resolved: dict[tuple[Expr, bool], Expr] = {}
 
     def value(self, expr: Expr) -> fmpq | arb:
         """A rational, or a finite ball."""
@@ -185,7 +185,7 @@ class Evaluator:
         if isinstance(x, fmpq) and isinstance(y, fmpq):
             return 0 if x == y else 1 if x > y else -1
         side = arithmetic.sign(x if right is ZERO else arithmetic.sub(x, y))
-        if side is None and left is not right and not _is_zero(self._close(left) - self._close(right)):
+        if side is None and not self._are_equal(left, right):
             raise Unknown("two values are too close to tell apart")
         if side:
             return side
@@ -205,28 +205,34 @@ class Evaluator:
             raise Unknown("cannot tell whether a value is an integer")
         return self._compare(expr, number(int(nearest))) == 0
 
-    def _close(self, expr: Expr) -> Expr:
-        """An equal expression for the zero test, with the point written in and every branch chosen."""
-        closed = self._closed.get(expr)
-        if closed is not None:
-            return closed
+    def _are_equal(self, left: Expr, right: Expr) -> bool:
+        """True only if they are. An identity in the variables comes first: it is cheaper, and serves other points."""
+        return left is right or any(
+            _is_zero(self._resolve(left, written_in) - self._resolve(right, written_in)) for written_in in (False, True)
+        )
+
+    def _resolve(self, expr: Expr, written_in: bool) -> Expr:
+        """An expression that is equal here and has no branches, with or without the point written in."""
+        resolved = self._resolved.get((expr, written_in))
+        if resolved is not None:
+            return resolved
         value = self._real(expr)
-        if isinstance(value, fmpq):
-            closed = number(Fraction(int(value.p), int(value.q)))
+        if written_in and isinstance(value, fmpq):
+            resolved = number(Fraction(int(value.p), int(value.q)))
         elif expr.op == "variable":
-            closed = self._close(self.point[expr.value])
+            resolved = self._resolve(self.point[expr.value], True) if written_in else expr
         elif expr in self._formulas:
-            closed = self._close(self._formulas[expr])
+            resolved = self._resolve(self._formulas[expr], written_in)
         elif expr.op in QUANTITIES or expr.op in ("abs", "min", "max"):
-            closed = self._close(unfolded(expr))
+            resolved = self._resolve(unfolded(expr), written_in)
         elif expr.op == "integral":
             # An unknown that stands for this integral; the key keeps the node, and so its id, alive.
-            key = substitute(expr, self.point)
-            closed = self._closed.setdefault(key, variable(f"integral {id(key)}"))
+            key = substitute(expr, self.point) if written_in else expr
+            resolved = self._resolved.setdefault((key, written_in), variable(f"integral {id(key)}"))
         else:
-            closed = rebuild(expr, tuple(map(self._close, expr.args)))
-        self._closed[expr] = closed
-        return closed
+            resolved = rebuild(expr, tuple(self._resolve(arg, written_in) for arg in expr.args))
+        self._resolved[expr, written_in] = resolved
+        return resolved
 
 
 _TOTAL_BINARY = {"add": arithmetic.add, "sub": arithmetic.sub, "mul": arithmetic.mul}
