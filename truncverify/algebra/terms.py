@@ -139,11 +139,15 @@ class Term:
     @cached_property
     def ordered(self) -> list[tuple[Monomial, fmpq]]:
         """The parts in a fixed order, the leading one last."""
-        return sorted(self.parts.items(), key=lambda part: _monomial_key(part[0]))
+        return [(monomial, self.parts[monomial]) for monomial in sorted(self.parts, key=_monomial_key)]
 
     @cached_property
     def digest(self) -> int:
-        parts = [(_monomial_key(m), int(c.p % 65521), int(c.q % 65521)) for m, c in self.ordered]
+        # Numbers go in by their residues, because repr() refuses very long integers.
+        parts = [
+            ([(key, hash(power)) for key, power in _monomial_key(m)], int(c.p % 65521), int(c.q % 65521))
+            for m, c in self.ordered
+        ]
         return zlib.crc32(repr(parts).encode())
 
     @property
