@@ -40,7 +40,8 @@ def points(
         for settled in filter(None, proposed):
             options: Iterable[Settled | None] = [settled]
             if not settled.is_rational:
-                options = map(settler.settle, rational_neighbours(region, settled.values))
+                fineness = min(10**9, *(value.denominator for value in settled.values.values()))
+                options = map(settler.settle, rational_neighbours(region, settled.values, fineness))
             for option in options:
                 if option and option.is_rational and examine(domain, option.point).status == "holds":
                     return {name: option.values[name] for name in problem.variables}

@@ -7,7 +7,6 @@ from collections.abc import Callable
 
 from truncverify.engine.options import Options
 from truncverify.errors import InputError
-from truncverify.evaluate.batch.devices import choose_device
 from truncverify.reading.claim import Claim, ClaimText
 from truncverify.result import Result, Verdict
 from truncverify.search.refutation.judge import Finding, point_text
@@ -22,7 +21,7 @@ def decide(text: ClaimText, options: Options, progress: Callable[[Result], None]
     claim = Claim(text)
     deadline = time.monotonic() + _SHARE_OF_TIME_LIMIT * options.timeout
     try:
-        refuter = Refuter(text.problem, options.seed, choose_device(options.device), deadline)
+        refuter = Refuter(text.problem, options.seed, options.device, deadline)
         for stage in (refuter.quick, refuter.standard, refuter.deep):
             if finding := stage():
                 return _found(claim, finding)

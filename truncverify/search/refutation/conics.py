@@ -38,14 +38,19 @@ def _rational_zero(gap: Expr) -> dict[str, Fraction] | None:
     return next((point for point in zeros if any(point.values())), None)
 
 
-def rational_neighbours(region: Region, values: Mapping[str, Fraction]) -> Iterator[dict[str, Fraction]]:
-    """Ever closer candidates: a chord with a rational slope from one rational point of a quadric ends in another."""
+def rational_neighbours(
+    region: Region, values: Mapping[str, Fraction], least: int = 1
+) -> Iterator[dict[str, Fraction]]:
+    """Ever closer candidates: a chord with a rational slope from one rational point of a quadric ends in another.
+
+    The first slope may have a denominator of about ``least``.
+    """
     for equation in region.conditions:
         gap = equation.args[0] - equation.args[1] if equation.op == "eq" else None
         if gap is None or len(gap.free) < 2 or (base := _rational_zero(gap)) is None:
             continue
         longest = max(abs(values[name] - base[name]) for name in base) or 1
-        for most in _DENOMINATORS:
+        for most in dict.fromkeys(max(most, least) for most in _DENOMINATORS):
             slope = {name: ((values[name] - base[name]) / longest).limit_denominator(most) for name in base}
             ahead, behind = (_exactly(gap, {name: base[name] + s * slope[name] for name in base}) for s in (1, -1))
             if ahead is not None and behind is not None and ahead + behind:

@@ -47,17 +47,17 @@ class Descent:
             return shortfall
         return self._gauge.height(settled, self._relative) if shortfall.is_zero() else INFINITE
 
-    def _moved(self, changes: Mapping[str, Fraction | Expr]) -> Settled | None:
+    def moved(self, changes: Mapping[str, Fraction | Expr], digits: int = _DIGITS) -> Settled | None:
         # A variable that rests on a bound keeps pushing against it, so that it follows when the bound moves.
         wishes = {name: value + self.at.pins.get(name, 0) * abs(value) / 2 for name, value in self.at.values.items()}
-        return self._judge.settle({**wishes, **changes}, _DIGITS)
+        return self._judge.settle({**wishes, **changes}, digits)
 
     def follow(self, path: Path, step: Fraction) -> None:
         visited: dict[Fraction, tuple[Settled | None, arb]] = {}
 
         def value(length: Fraction) -> arb:
             try:
-                settled = self._moved(path(length))
+                settled = self.moved(path(length))
             except OverflowError:
                 return INFINITE
             visited[length] = settled, self._measure(settled)
@@ -122,7 +122,7 @@ class Descent:
 
         def shifted(*shifts: str, sign: int = 1) -> arb:
             changes = {name: start[name] + sign * shifts.count(name) * units[name] for name in shifts}
-            return self._measure(self._moved(changes))
+            return self._measure(self.moved(changes))
 
         ahead, behind = ([shifted(name, sign=sign) for name in names] for sign in (1, -1))
         curvature = arb_mat(len(names), len(names))
@@ -139,7 +139,7 @@ class Descent:
         """Look beside a value on every scale: a constant that is a little too sharp fails just beside a tie."""
         for decades in _OFFSET_DECADES:
             for side in (1, -1):
-                self._measure(self._moved({name: centre + side * power_of_ten(-decades)}))
+                self._measure(self.moved({name: centre + side * power_of_ten(-decades)}))
 
     def snap(self, names: list[str]) -> None:
         """Try the short constants that the descent seems to be closing in on."""
@@ -148,5 +148,5 @@ class Descent:
             return
         self._judge.try_wishes({**self.at.values, **constants}, _DIGITS)
         name = self._random.choice(list(constants))
-        if (snapped := self._moved(constants)) and (centre := approximate(constants[name])) is not None:
+        if (snapped := self.moved(constants)) and (centre := approximate(constants[name])) is not None:
             Descent(self._gauge, snapped, self._random, self._relative).probe(name, centre)

@@ -54,7 +54,8 @@ def _anchors(each: Range, landmarks: Landmarks, earlier: Mapping[str, Expr]) -> 
     neighbours = list(earlier.values())[-_MOST_NEIGHBOURS:]
     simple = [ZERO, ONE, number(Fraction(1, 2)), number(2), -ONE]
     others = [*roots[:_MOST_ROOTS], *landmarks.constants[:_MOST_CONSTANTS], *(-value for value in neighbours[-1:])]
-    return [*dict.fromkeys([*simple, *others, *neighbours]), *neighbours[-1:] * 2]
+    branches = [bound.value for bound in each.bounds if each.name in bound.guard.free and not bound.value.free]
+    return [*dict.fromkeys([*simple, *others, *branches[:_MOST_ROOTS], *neighbours]), *neighbours[-1:] * 2]
 
 
 def _pick(uniform: Expr, options: Sequence[Expr], start: int = 0, count: int = 0) -> Expr:

@@ -43,7 +43,11 @@ def try_tails(judge: Judge, base: Settled) -> None:
     for decades in _TAIL_DECADES:
         for name, ends in base.ends.items():
             far, near = power_of_ten(decades), power_of_ten(-decades)
-            for wish in (far, -far, *(centre + side * near for centre in sorted({0, *ends}) for side in (1, -1))):
+            for wish in (
+                far,
+                -far,
+                *(centre + side * near for centre in sorted({Fraction(0), *ends}) for side in (1, -1)),
+            ):
                 settled = judge.settle({**base.point, name: wish})
                 if settled is not None and name not in settled.pins:
                     judge.test(settled)

@@ -12,10 +12,11 @@ from hypothesis import HealthCheck, Phase, Verbosity, strategies
 from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 from hypothesis.errors import Unsatisfiable
 
-from truncverify.search.refutation.judge import Found, OutOfTime, OutOfWork
+from truncverify.search.refutation.judge import Found
 from truncverify.search.refutation.settling import Settled, Settler
 from truncverify.search.refutation.short_numbers import rounded
 from truncverify.search.refutation.sweep import Sweep, as_wishes
+from truncverify.search.refutation.work import OutOfTime, OutOfWork
 
 _BYTES_PER_UNIFORM = 3
 _ALTERNATIVES = 32

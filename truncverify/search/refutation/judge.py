@@ -1,34 +1,19 @@
-"""Puts candidates before the checker, and counts the work of a search."""
+"""Puts candidates before the checker."""
 
 from __future__ import annotations
 
-import math
-import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from truncverify.checker.witness import Examination, examine
 from truncverify.evaluate.precise import Point
-from truncverify.expression.graph import Expr, walk
+from truncverify.expression.graph import TRUE, Expr
 from truncverify.expression.printing import to_text
 from truncverify.search.refutation.margins import without_derivatives
 from truncverify.search.refutation.region import Region, node_count
 from truncverify.search.refutation.settling import Settled, Settler
-
-_NODES_PER_INTEGRAND = 150
-_NODES_PER_QUANTITY = 20
-_OVERHEAD = 15
-
-
-def weight(*roots: Expr) -> int:
-    """The work of one evaluation in ball arithmetic at low precision, in nodes."""
-    total = _OVERHEAD
-    for expr in walk(*roots, descend=lambda e: e.op != "integral"):
-        total += _NODES_PER_INTEGRAND * weight(expr.args[0]) if expr.op == "integral" else 1
-        total += _NODES_PER_QUANTITY * (len(expr.args) > 2 and expr.op != "if")
-    return total
+from truncverify.search.refutation.work import Budget, Weight
 
 
 def point_text(point: Point) -> dict[str, str]:
@@ -50,59 +35,31 @@ class Found(Exception):
         self.finding = finding
 
 
-class OutOfWork(Exception):
-    pass
-
-
-class OutOfTime(Exception):
-    pass
-
-
 class Judge:
-    def __init__(self, region: Region, deadline: float = math.inf) -> None:
-        """``deadline`` is a reading of ``time.monotonic``."""
-        self.region, self.settler, self.deadline = region, Settler(region), deadline
+    def __init__(self, region: Region, budget: Budget) -> None:
+        self.region, self.budget, self._settler = region, budget, Settler(region)
         self.holding: Settled | None = None
         """The first point at which the claim was found to hold."""
-        self._allowance = math.inf
+        self.admissible: Settled | None = None
+        """That point or, until there is one, the first that was found to satisfy the assumptions."""
+        self.weight = Weight(without_derivatives(region.problem.statement), *region.conditions)
         self._seen: dict[tuple[Expr, ...], Examination] = {}
-        self._weight = weight(without_derivatives(region.problem.statement), *region.conditions)
-        self._settling_weight = node_count(*(bound.value for each in region.ranges for bound in each.bounds))
-        self.integrates = any(expr.op == "integral" for expr in walk(region.problem.statement, *region.conditions))
-
-    @contextmanager
-    def allowing(self, work: float) -> Iterator[None]:
-        """Run a block until it ends or has done this much work."""
-        outer, given = self._allowance, min(work, self._allowance)
-        self._allowance = given
-        try:
-            with suppress(OutOfWork):
-                yield
-        finally:
-            self._allowance = outer - (given - self._allowance) if outer < math.inf else outer
-
-    def spend(self, nodes: float, bits: int = 0) -> None:
-        if time.monotonic() > self.deadline:
-            raise OutOfTime
-        if self._allowance <= 0:
-            raise OutOfWork
-        self._allowance -= nodes * (1 + (bits / 1500) ** 1.5)
-
-    def most_bits(self, settled: Settled) -> int:
-        """Enough to see a margin of the sixth order in the point's smallest part."""
-        return 256 + min(settled.bits, 256) if self.integrates else min(1200 + 6 * settled.bits, 100_000)
+        bounds = [bound.value for each in region.ranges for bound in each.bounds if bound.value.free]
+        self._settling_work = 6 * len(region.ranges) + 10 * len(bounds) + 2 * node_count(*bounds)
 
     def settle(self, wishes: Mapping[str, Fraction | Expr], digits: int = 17, on_ends: bool = False) -> Settled | None:
-        self.spend(4 * len(wishes) + 2 * self._settling_weight)
-        return self.settler.settle(wishes, digits, on_ends)
+        self.budget.check()
+        settled = self._settler.settle(wishes, digits, on_ends)
+        self.budget.charge(self._settling_work * (1 + (settled.bits if settled else 0) / 1000))
+        return settled
 
     def examine(self, settled: Settled) -> Examination:
-        key = tuple(settled.point.values())
+        key, most_bits = tuple(settled.point.values()), self.weight.most_bits(settled.bits)
         if key not in self._seen:
-            self.spend(3 * self._weight, settled.bits)
-            self._seen[key] = examine(self.region.problem, settled.point, self.most_bits(settled))
+            self.budget.spend(2 * self.weight.at(min(settled.bits, most_bits)))
+            self._seen[key] = examine(self.region.problem, settled.point, most_bits)
             if self._seen[key].status == "unknown":
-                self._allowance -= 20 * self._weight
+                self.budget.charge(self.weight.at(most_bits))
         return self._seen[key]
 
     def test(self, settled: Settled | None) -> None:
@@ -113,7 +70,16 @@ class Judge:
         if examination.status in ("fails", "undefined"):
             raise Found(Finding(settled, examination))
         if examination.status == "holds" and self.holding is None:
-            self.holding = settled
+            self.holding = self.admissible = settled
+        if self.admissible is None and self.admits(settled):
+            self.admissible = settled
+
+    def admits(self, settled: Settled) -> bool:
+        """Whether the point certainly satisfies the assumptions."""
+        status = self.examine(settled).status
+        if status == "unknown":
+            status = examine(replace(self.region.problem, statement=TRUE), settled.point, 1024).status
+        return status not in ("inadmissible", "unknown")
 
     def try_wishes(self, wishes: Mapping[str, Fraction | Expr], digits: int = 17) -> None:
         """Test the point next to these wishes, and the one on the irrational end that stopped it, if there is one."""

@@ -26,7 +26,7 @@ from truncverify.search.refutation.solving import solve
 
 _MOST_ZEROS = 40
 _LARGEST_ROOT = 60
-_VANISH_WITH_ARGUMENT = ("neg", "abs", "sqrt", "pow", "div")
+_PRODUCTS = ("mul", "neg", "abs", "sqrt", "pow", "div")
 _CENTRED = ("abs", "normal_pdf", "cosh", "tanh", "atan", "sigmoid", "exp", "erf", "normal_cdf")
 
 
@@ -43,9 +43,8 @@ def _nodes(root: Expr) -> Iterator[Expr]:
 
 
 def _factors(expr: Expr) -> list[Expr]:
-    if expr.op == "mul":
-        return [factor for arg in expr.args for factor in _factors(arg)][:_MOST_ZEROS]
-    return _factors(expr.args[0]) if expr.op in _VANISH_WITH_ARGUMENT else [expr]
+    """The parts whose zeros are those of the whole, and some more."""
+    return [part for part in walk(expr, descend=lambda e: e.op in _PRODUCTS) if part.op not in _PRODUCTS]
 
 
 def _gap(left: Expr, right: Expr) -> Expr:

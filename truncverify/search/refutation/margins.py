@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 
 from truncverify.expression.derivative import derivative, expand_derivative
 from truncverify.expression.graph import (
@@ -29,6 +29,7 @@ _QUANTITY_ERROR, _QUADRATURE_ERROR = 2**10, 2**24
 _MOST_TERMS = 32
 
 
+@lru_cache(maxsize=1 << 12)
 def without_not(condition: Expr, negate: bool = False) -> Expr:
     """The same condition, or its negation, with ``not`` pushed into the comparisons."""
     op, args = condition.op, condition.args
@@ -50,6 +51,7 @@ def without_derivatives(root: Expr) -> Expr:
     return done[root]
 
 
+@lru_cache(maxsize=1 << 12)
 def margin(condition: Expr) -> Expr:
     """Positive where a condition without ``not`` holds with room to spare, and negative where it fails."""
     op, args = condition.op, condition.args

@@ -10,15 +10,13 @@ from functools import cached_property, partial, reduce
 from random import Random
 from typing import TYPE_CHECKING
 
-from flint import arb
-
 from truncverify.evaluate.precise import Point
 from truncverify.expression.graph import Expr, apply, conjuncts
 from truncverify.reading.claim import Problem
 from truncverify.result import Evidence
 from truncverify.search.refutation.exact_trials import try_landmarks, try_simple_points, try_tails
 from truncverify.search.refutation.gauge import Gauge
-from truncverify.search.refutation.judge import Finding, Found, Judge, OutOfTime, point_text
+from truncverify.search.refutation.judge import Finding, Found, Judge
 from truncverify.search.refutation.landmarks import Landmarks
 from truncverify.search.refutation.margins import Aim, without_not
 from truncverify.search.refutation.region import Region
@@ -26,6 +24,8 @@ from truncverify.search.refutation.settling import Settled
 from truncverify.search.refutation.short_numbers import rounded
 from truncverify.search.refutation.simplifying import Simplifier
 from truncverify.search.refutation.tactics import polish, wander
+from truncverify.search.refutation.tightest import Tightest
+from truncverify.search.refutation.work import Budget, OutOfTime
 
 if TYPE_CHECKING:
     from truncverify.search.refutation.survey import Survey
@@ -52,12 +52,12 @@ class Refuter:
     def __init__(self, problem: Problem, seed: int = 0, device: str = "cpu", deadline: float = math.inf) -> None:
         self._seed, self._device = seed, device
         self._region = Region(problem)
-        self._judge = Judge(self._region, deadline)
+        self._budget = Budget(deadline)
+        self._judge = Judge(self._region, self._budget)
         self._landmarks = Landmarks(self._region)
         self._parts = _grouped(conjuncts(without_not(problem.statement)), _MOST_AIMS)
         self._tested = False
         self._examples = 0
-        self._tightest: tuple[arb, Settled] | None = None
         self.timed_out = False
 
     def quick(self) -> Finding | None:
@@ -77,17 +77,19 @@ class Refuter:
         return self._run(partial(self._near, points))
 
     def admissible_point(self) -> Point | None:
-        """An exact point at which the checker found that the claim holds, and so the assumptions too."""
+        """An exact point that the checker found to satisfy the assumptions and, where it could tell, the claim."""
         self._run(self._seek_admissible)
-        return None if self._judge.holding is None else self._judge.holding.point
+        return None if self._judge.admissible is None else self._judge.admissible.point
 
     def evidence(self) -> Evidence:
-        points = self._survey.admissible_count if "_survey" in vars(self) else 0
-        if self._tightest is None:
-            return Evidence(points, self._examples, device=self._device)
-        margin, settled = self._tightest
-        text = "0" if margin.is_zero() else str(margin.str(3, radius=False)).replace("e+", "e")
-        return Evidence(points, self._examples, text, point_text(settled.point), self._device)
+        margin, point = self._tightest.as_text() if self._tested else (None, None)
+        if not self._tested or not self._region.names:
+            return Evidence(smallest_margin=margin)
+        return Evidence(self._survey.admissible_count, self._examples, margin, point, self._survey.sweep.sampler.device)
+
+    @cached_property
+    def _tightest(self) -> Tightest:
+        return Tightest(self._judge, [gauge.aim for gauge in self._gauges])
 
     @cached_property
     def _gauges(self) -> list[Gauge]:
@@ -109,32 +111,32 @@ class Refuter:
             self.timed_out = True
         except Found as found:
             simplifier = Simplifier(self._judge, found.finding)
-            with suppress(OutOfTime), self._judge.allowing(_SIMPLIFYING_WORK):
+            with suppress(OutOfTime), self._budget.allowing(_SIMPLIFYING_WORK):
                 simplifier.run()
             return simplifier.finding
         return None
 
     def _quick(self) -> None:
-        with self._judge.allowing(_QUICK_WORK):
+        with self._budget.allowing(_QUICK_WORK):
             try_simple_points(self._judge, self._random("quick"), 12)
-        if self._judge.holding is not None:
-            with self._judge.allowing(_QUICK_WORK):
-                try_landmarks(self._judge, self._landmarks, self._judge.holding, beside=False)
+        if self._judge.admissible is not None and not self._judge.weight.integrals:
+            with self._budget.allowing(_QUICK_WORK):
+                try_landmarks(self._judge, self._landmarks, self._judge.admissible, beside=False)
 
     def _seek_admissible(self) -> None:
         judge, random = self._judge, self._random("admissible")
-        if judge.holding is None:
+        if judge.admissible is None:
             self._quick()
-        if judge.holding is None and self._region.names:
-            with judge.allowing(_TRIAL_WORK):
+        if judge.admissible is None and self._region.names:
+            with self._budget.allowing(_TRIAL_WORK):
                 for wishes in self._survey.nearly_admissible():
                     for digits in (2, 17):
                         judge.try_wishes({name: rounded(value, digits) for name, value in wishes.items()}, digits)
-                        if judge.holding is not None:
+                        if judge.admissible is not None:
                             return
-            with judge.allowing(_POLISH_WORK):
+            with self._budget.allowing(_POLISH_WORK):
                 for wishes in self._survey.nearly_admissible():
-                    if judge.holding is None and (start := judge.settle(wishes)):
+                    if judge.admissible is None and (start := judge.settle(wishes)):
                         judge.test(polish(self._gauges[0], start, random))
 
     def _standard(self) -> None:
@@ -142,34 +144,23 @@ class Refuter:
             return
         self._tested = True
         self._seek_admissible()
+        if self._judge.admissible is not None:
+            self._tightest.slack(self._judge.admissible)
         if not self._region.names:
-            if self._judge.holding is not None:
-                self._slack(self._judge.holding)
             return
         from truncverify.search.refutation.examples import run_examples
 
         self._survey.cover(BATCH_POINTS)
-        with self._judge.allowing(_EXAMPLE_WORK):
-            self._examples = run_examples(self._survey.sweep, self._slack, EXAMPLES, self._seed)
+        with self._budget.allowing(max(_EXAMPLE_WORK, 12 * self._judge.weight.nodes)):
+            self._examples = run_examples(self._survey.sweep, self._tightest.slack, EXAMPLES, self._seed)
         self._confirm_tightest()
 
-    def _slack(self, settled: Settled) -> float | None:
-        """The logarithm of the margin, or None if the point is not admissible."""
-        self._judge.test(settled)
-        if self._judge.examine(settled).status == "inadmissible":
-            return None
-        margin = min(gauge.margin(settled) for gauge in self._gauges)
-        smallest = margin.is_finite() and margin >= 0 and (self._tightest is None or margin < self._tightest[0])
-        if smallest and self._judge.examine(settled).status == "holds":
-            self._tightest = margin, settled
-        return max(-1e6, min(1e6, float(margin.log()))) if margin > 0 else -1e6
-
     def _confirm_tightest(self) -> None:
-        with self._judge.allowing(_QUICK_WORK):
+        with self._budget.allowing(_QUICK_WORK):
             for index in range(len(self._gauges)):
                 for wishes in self._survey.best(index)[:2]:
                     if settled := self._judge.settle({name: rounded(value, 6) for name, value in wishes.items()}, 6):
-                        self._slack(settled)
+                        self._tightest.slack(settled)
 
     def _deep(self) -> None:
         self._standard()
@@ -178,11 +169,11 @@ class Refuter:
             return
         self._survey.descend()
         self._confirm_tightest()
-        if judge.holding is not None:
-            with judge.allowing(_TRIAL_WORK):
-                try_landmarks(judge, self._landmarks, judge.holding, beside=True)
-            with judge.allowing(_TRIAL_WORK):
-                try_tails(judge, judge.holding)
+        if judge.admissible is not None:
+            with self._budget.allowing(_TRIAL_WORK):
+                try_landmarks(judge, self._landmarks, judge.admissible, beside=True)
+            with self._budget.allowing(_TRIAL_WORK):
+                try_tails(judge, judge.admissible)
         if hazards := self._landmarks.hazards[:_MOST_HAZARDS]:
             gauges = [Gauge(judge, Aim.at(hazard)) for hazard in hazards]
             survey = self._survey.aimed_at([gauge.aim for gauge in gauges])
@@ -193,13 +184,12 @@ class Refuter:
 
     def _near(self, points: Iterable[Mapping[str, Fraction | float]]) -> None:
         self._seek_admissible()
-        base = self._judge.holding.values if self._judge.holding else dict.fromkeys(self._region.names, Fraction(1))
-        starts = [
-            base | {name: _finite(value) for name, value in point.items() if name in base and value == value}
-            for point in points
-        ]
+        base = (
+            self._judge.admissible.values if self._judge.admissible else dict.fromkeys(self._region.names, Fraction(1))
+        )
+        starts = [base | {name: _finite(point[name]) for name in base.keys() & point.keys()} for point in points]
         random = self._random("near")
-        with self._judge.allowing(_TRIAL_WORK):
+        with self._budget.allowing(_TRIAL_WORK):
             for wishes in starts:
                 self._judge.try_wishes(wishes)
         self._descend(polish, self._gauges, lambda _: starts, random, _POLISH_WORK // 2)
@@ -215,12 +205,14 @@ class Refuter:
     ) -> None:
         """Share some work among the aims, and each aim's share among its starting points."""
         for index, gauge in enumerate(gauges if self._region.names else []):
-            with self._judge.allowing(work / len(gauges)):
+            with self._budget.allowing(work / len(gauges)):
                 for wishes in starts(index):
                     if start := self._judge.settle(wishes):
-                        with self._judge.allowing(work / (3 if tactic is polish else 10)):
+                        with self._budget.allowing(work / (3 if tactic is polish else 10)):
                             tactic(gauge, start, random)
 
 
 def _finite(value: Fraction | float) -> Fraction:
-    return Fraction(math.copysign(1e30, value) if abs(value) == math.inf else value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return Fraction(0 if math.isnan(value) else math.copysign(1e30, value))
+    return Fraction(value)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice, product
 
 from truncverify.expression.definitions import domain
-from truncverify.expression.graph import BINDERS, TRUE, Expr, conjuncts, walk
+from truncverify.expression.graph import BINDERS, TRUE, ZERO, Expr, conjuncts, variable, walk
 from truncverify.reading.claim import Problem
 from truncverify.search.refutation.margins import without_derivatives, without_not
 from truncverify.search.refutation.signs import Signs
@@ -91,6 +91,10 @@ class Region:
                 implied += solution.needs
             elif condition in self.conditions:
                 self.unsolved.append(condition)
+        signs = self.signs.of(variable(name))
+        for side in (LOW, HIGH):
+            if side not in signs and not any(bound.side in (side, EQUAL) and bound.guard is TRUE for bound in bounds):
+                bounds.append(Bound(side, ZERO, 0 not in signs, TRUE))
         lows, highs = (
             [bound for bound in bounds if bound.side in (side, EQUAL) and name not in bound.guard.free]
             for side in (LOW, HIGH)

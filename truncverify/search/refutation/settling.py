@@ -144,9 +144,10 @@ class Settler:
 
     def _only_value(self, low: _End, high: _End, point: Mapping[str, Expr]) -> Expr:
         """The value in a range that is a single point, or too thin to tell from one."""
-        with suppress(OverflowError):
-            short = low.inner.limit_denominator(10**12)
-            if abs(short - low.inner) <= 4 * low.radius and not (low.bound.strict or high.bound.strict):
-                return number(short)
         closed = [end.bound.value for end in (low, high) if not end.bound.strict]
-        return substitute(closed[0] if closed else (low.bound.value + high.bound.value) / 2, point)
+        exact = substitute(closed[0] if closed else (low.bound.value + high.bound.value) / 2, point)
+        short = number(low.inner.limit_denominator(10**12))
+        with suppress(Undefined, Unknown):
+            if abs(short.value - low.inner) <= 4 * low.radius and Evaluator({}, _ACCURACY).sign(exact - short) == 0:
+                return short
+        return exact

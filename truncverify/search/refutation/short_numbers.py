@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
+from itertools import islice
 
 from flint import arb, ctx, fmpq, fmpz_mat
 
@@ -13,6 +14,8 @@ from truncverify.expression.graph import ONE, PI, Expr, apply, bit_size, number,
 
 MOST_BITS = 80_000
 """A value is out of reach if its size is beyond 2 to this power, or below its inverse."""
+_OBSCURE = ("asin", "acos", "atan")
+_LENGTHS = (*range(1, 18), *(round(18 * 1.25**step) for step in range(22)))
 SIMPLE = tuple(map(Fraction, ["1", "0", "2", "1/2", "-1", "3", "-2", "1/4", "-1/2", "1/3", "4", "3/4", "10", "1/10"]))
 
 
@@ -52,29 +55,39 @@ def rounded(value: Fraction, digits: int) -> Fraction:
 def complexity(value: Expr) -> float:
     """How hard a value is to read and to check. Any fraction is better than an irrational number."""
     if value.op != "number":
-        return 1e6 + sum(complexity(part) if part.op == "number" else 10 for part in walk(value))
+        parts = (complexity(part) if part.op == "number" else 15 if part.op in _OBSCURE else 3 for part in walk(value))
+        return 1e6 + sum(parts)
     exact: Fraction = value.value
-    cost = float(bit_size(exact))
-    for digits in (1, 2, 3, 5, 8) if cost > 12 else ():
-        if rounded(exact, digits) == exact:
-            cost = min(cost, 4 + 4 * digits + 2 * abs(decade(exact)))
-            break
+    # Beyond the simplest, fractions are harder to size up than decimals.
+    cost = float(bit_size(exact)) + 4 * max(0, exact.denominator.bit_length() - 5)
+    if cost > 9 and _is_decimal(exact):
+        digits = next((digits for digits in range(1, 100) if rounded(exact, digits) == exact), bit_size(exact))
+        leading = abs(exact) / power_of_ten(decade(exact))
+        cost = min(cost, 2 + 4 * digits + 2 * (leading != 1) + 3 * abs(decade(exact)) ** 0.75)
     return cost + (exact < 0) / 2
+
+
+def _is_decimal(value: Fraction) -> bool:
+    return pow(10, value.denominator.bit_length(), value.denominator) == 0
 
 
 def simpler(value: Fraction) -> list[Fraction]:
     """Candidates to take a value's place, simplest first."""
     found = set(SIMPLE)
     if value:
-        size, sign = decade(value), 1 if value > 0 else -1
         length = min(bit_size(value) // 3, 2000)
-        lengths = [digits for digits in (*range(1, 10), *(round(10 * 1.25**k) for k in range(24))) if digits < length]
-        found |= {rounded(value, digits) for digits in lengths}
-        found |= {value.limit_denominator(most) for most in (1, 4, 10, 100, 1000)}
-        found |= {
-            rounded(value, digits) + side * power_of_ten(size + 1 - digits) for digits in (1, 2) for side in (1, -1)
-        }
-        found |= {sign * power_of_ten(size * tenths // 10) for tenths in (1, 3, 5, 7, 8, 9, 10)}
+        found |= {rounded(value, digits) for digits in _LENGTHS if digits < length}
+        found |= {value.limit_denominator(most) for most in (1, 4, 10, 30, 1000)}
+        for digits in (1, 2):
+            unit = power_of_ten(decade(value) + 1 - digits)
+            found |= {rounded(value, digits) + unit, rounded(value, digits) - unit}
+        # A value that hugs a short number, or zero, may do as well further from it.
+        shorts = (rounded(value, digits) for digits in range(1, 8))
+        hugged = (short for digits, short in enumerate(shorts) if abs(short / value - 1) < 10 ** -(digits + 4))
+        for centre in {Fraction(0), *islice(hugged, 1)} - {value}:
+            size, sign = decade(value - centre), 1 if value > centre else -1
+            sizes = {size + 1, size - 1, *(round(size * share) for share in (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 1))}
+            found |= {centre + sign * power_of_ten(exponent) for exponent in sizes}
     return sorted(found, key=lambda candidate: (complexity(number(candidate)), candidate))
 
 

@@ -36,9 +36,12 @@ class Signs:
             self._learn(left - right, _negated(gap))
 
     def _learn(self, expr: Expr, signs: frozenset[int]) -> None:
-        if expr.free and signs != ANY and not self._known.get(expr, ANY) <= signs:
+        if expr.free and signs and signs != ANY and not self._known.get(expr, ANY) <= signs:
             self._known[expr] = self._known.get(expr, ANY) & signs or signs
             self._found.clear()
+            if expr.op in ("mul", "div") and signs in (POSITIVE, _negated(POSITIVE)):
+                for part, other in (expr.args, expr.args[::-1]):
+                    self._learn(part, frozenset(a * b for a, b in product(signs, self.of(other) - {0})))
 
     def of(self, expr: Expr) -> frozenset[int]:
         if expr not in self._found:

@@ -9,7 +9,7 @@ from truncverify.expression.graph import Expr, number
 from truncverify.search.refutation.conics import rational_neighbours
 from truncverify.search.refutation.judge import Finding, Judge
 from truncverify.search.refutation.settling import Settled
-from truncverify.search.refutation.short_numbers import complexity, decade, power_of_ten, rounded, simpler
+from truncverify.search.refutation.short_numbers import complexity, decade, power_of_ten, recognise, rounded, simpler
 
 _DIGITS = (1, 2, 3, 4, 6, 9, 13, 17, 25, 40, 80)
 _PASSES = 3
@@ -64,9 +64,9 @@ class Simplifier:
         present, value = complexity(settled.point[name]), settled.values[name]
         if present <= _SIMPLE_ENOUGH:
             return
-        close = [
-            other for other, near in settled.values.items() if other != name and abs(near - value) < abs(value) / 9
-        ]
+        close = [other for other, near in settled.values.items() if 9 * abs(near - value) < abs(value)]
+        if settled.point[name].op != "number" and (constant := recognise(value)) is not None:
+            self._tries({**settled.point, name: constant}, 17)
         for candidate in simpler(value):
             if complexity(number(candidate)) >= present:
                 return
@@ -74,5 +74,5 @@ class Simplifier:
                 return
             # The witness may rest on a small difference, so values that are close move together.
             together = {other: settled.values[other] + candidate - value for other in close}
-            if close and self._tries({**settled.point, **together, name: candidate}, 2):
+            if len(close) > 1 and self._tries({**settled.point, **together}, 2):
                 return

@@ -8,26 +8,27 @@ from functools import cached_property
 
 import numpy as np
 
-from truncverify.search.refutation.judge import Judge, weight
+from truncverify.search.refutation.judge import Judge
 from truncverify.search.refutation.landmarks import Landmarks
 from truncverify.search.refutation.margins import Aim
 from truncverify.search.refutation.sweep import Floats, Sampler, Scores, Sweep, Walkers, as_wishes, most_moderate
 
-_FIRST_BATCH, _BATCH = 1 << 13, 1 << 16
+_FIRST_BATCH, _BATCH = 1 << 13, 1 << 15
 _MOST_DRAWS_PER_POINT = 4
-# The work of a batch is its points times the weight of the claim. Only integrals are heavy enough to reach this.
-_MOST_BATCH_WORK = 600_000_000
+# A claim with integrals that is heavier than this gets fewer points and rounds, in proportion.
+_FULL_WEIGHT = 400
 _SUSPECT_WORK = 2_000
-_WALKERS, _ROUNDS, _MOST_WALKING_WORK = 96, 120, 100_000_000
+_WALKERS, _ROUNDS, _FEWEST_ROUNDS = 96, 120, 20
 _ASSORTED = 400
 
 
 class Survey:
     def __init__(self, judge: Judge, sampler: Sampler, aims: Sequence[Aim], seed: int) -> None:
         self._judge, self._seed, self.sweep = judge, seed, Sweep(sampler, aims)
-        self._random = np.random.default_rng([abs(seed), len(aims)])
-        self._weight = weight(*(aim.margin for aim in aims), *judge.region.conditions)
+        self._random = np.random.Generator(np.random.SFC64([abs(seed), len(aims)]))
+        self._share = min(1, _FULL_WEIGHT / judge.weight.nodes) if judge.weight.integrals else 1
         self._leaders: list[list[Floats]] = [[] for _ in aims]
+        self._suspects: list[Floats] = []
         self._walked: Scores | None = None
         self.admissible_count = 0
 
@@ -41,6 +42,7 @@ class Survey:
     @cached_property
     def _first(self) -> Scores:
         scores = self._batch(_FIRST_BATCH)
+        self._examine_suspects()
         self._examine(most_moderate(scores.undefined(), 4))
         for index, aim in enumerate(self.sweep.aims):
             if aim.breaks_at_zero:
@@ -48,16 +50,21 @@ class Survey:
         return scores
 
     def _batch(self, count: int) -> Scores:
-        self._judge.spend(0)
+        self._judge.budget.check()
         scores = self.sweep.score(self.sweep.sampler.draw(self._random, count))
         self.admissible_count += int(np.count_nonzero(scores.admissible))
-        self._examine(most_moderate(scores.failing(), 3))
+        self._suspects.append(most_moderate(scores.failing(), 3))
         for index, leaders in enumerate(self._leaders):
-            leaders.append(scores.best_of_groups(index, 4, count // 4))
+            leaders.append(scores.leaders(index, 2))
         return scores
 
+    def _examine_suspects(self) -> None:
+        suspects, self._suspects = self._suspects, []
+        if suspects:
+            self._examine(most_moderate(np.hstack(suspects), 4))
+
     def _examine(self, points: Floats) -> None:
-        with self._judge.allowing(_SUSPECT_WORK):
+        with self._judge.budget.allowing(_SUSPECT_WORK):
             for wishes in self._wishes(points):
                 self._judge.try_wishes(wishes)
 
@@ -75,10 +82,17 @@ class Survey:
 
     def cover(self, points: int) -> None:
         """Test this many admissible points, unless they are too rare or too costly."""
-        most = min(_MOST_DRAWS_PER_POINT * points, _MOST_BATCH_WORK // self._weight)
-        drawn = self._first.points.shape[1]
-        while self.admissible_count < points and drawn < most:
-            drawn += self._batch(_BATCH if most > 8 * _BATCH else _FIRST_BATCH).points.shape[1]
+        points, drawn = round(points * self._share), self._first.points.shape[1]
+        self.sweep.expect(points)
+        size = _BATCH if self._share == 1 and self.sweep.sampler.uniform_count < 30 else _FIRST_BATCH
+        next_look = 8 * drawn
+        while self.admissible_count < points and drawn < _MOST_DRAWS_PER_POINT * points:
+            drawn += self._batch(size).points.shape[1]
+            # Suspects are examined ever more rarely, since false alarms come in every batch or in none.
+            if drawn >= next_look:
+                next_look *= 4
+                self._examine_suspects()
+        self._examine_suspects()
 
     def _starts(self, index: int, count: int) -> Floats:
         first, third = self._first, count // 3
@@ -93,10 +107,10 @@ class Survey:
         aims = range(len(self.sweep.aims))
         starts = [self._starts(index, max(_WALKERS // len(aims), 24)) for index in aims]
         walkers = Walkers(self.sweep, starts, self._random)
-        for round_ in range(1, 1 + min(_ROUNDS, max(20, _MOST_WALKING_WORK // (1000 * self._weight)))):
-            self._judge.spend(0)
+        for round_ in range(1, 1 + max(_FEWEST_ROUNDS, round(_ROUNDS * self._share))):
+            self._judge.budget.check()
             walkers.advance()
-            if round_ % 20 == 0:
+            if round_ % _FEWEST_ROUNDS == 0:
                 self._walked = walkers.scores()
                 self._examine(most_moderate(self._walked.failing(), 3))
 
@@ -106,9 +120,12 @@ class Survey:
         scores = self.sweep.score(np.hstack(pool))
         points = scores.points[:, np.argsort(scores.ranks(index), kind="stable")]
         # Points count as one valley if they agree roughly, or are extreme in the same way.
-        with np.errstate(all="ignore"):
-            places = np.round(4 * np.arcsinh(np.clip(points, -1e4, 1e4)))
-        return self._wishes(points[:, np.sort(np.unique(places, axis=1, return_index=True)[1])[:12]])
+        places = np.round(4 * np.arcsinh(np.clip(points, -1e4, 1e4)))
+        valleys = points[:, np.sort(np.unique(places, axis=1, return_index=True)[1])]
+        # The lowest are often ties far out, so moderate points, which also make better witnesses, come in between.
+        moderate = ((valleys == 0) | ((abs(valleys) > 1e-3) & (abs(valleys) < 100))).all(axis=0)
+        turns = np.where(moderate, np.cumsum(moderate), np.cumsum(~moderate) + 0.5)
+        return self._wishes(valleys[:, np.argsort(turns)[:12]])
 
     def assorted(self, index: int) -> list[dict[str, Fraction]]:
         """Low points, points that rounding hides, and ordinary ones, mixed."""

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial, reduce
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from truncverify.evaluate.batch import Kernel
-from truncverify.expression.graph import ZERO, Expr, apply, variable
+from truncverify.evaluate.batch.devices import choose_device
+from truncverify.expression.graph import TRUE, UNDEFINED, ZERO, Expr, apply, variable
 from truncverify.search.refutation.drawing import clamp, draw, uniform_names
 from truncverify.search.refutation.landmarks import Landmarks
 from truncverify.search.refutation.margins import Aim, rounding_error
@@ -21,17 +22,17 @@ from truncverify.search.refutation.region import Region
 Floats: TypeAlias = NDArray[np.float64]
 """Points are held with one row for each variable, in the region's order."""
 
-_TINY = Fraction(1, 2**1000)
+_TINY, _HUGE = Fraction(1, 2**1000), 2**999
 _BOUNDARY_TOLERANCE = Fraction(1, 2**46)
 _RELATIVE = "relative'"
 _PROPOSALS = 12
 
 
-def shortfall(conditions: Sequence[Expr]) -> Expr:
+def _shortfall(conditions: Sequence[Expr]) -> Expr:
     """Zero where the conditions hold up to rounding, and otherwise how far they are from holding."""
     total = ZERO
     for aim in map(Aim.at, conditions):
-        holds = aim.margin > 0 if aim.breaks_at_zero else aim.margin >= -_BOUNDARY_TOLERANCE * aim.scale
+        holds = aim.margin > 0 if aim.breaks_at_zero else aim.margin + _BOUNDARY_TOLERANCE * aim.scale >= 0
         total += apply("if", holds, 0, _TINY - aim.margin / (aim.scale + _TINY))
     return total
 
@@ -47,24 +48,33 @@ def most_moderate(points: Floats, count: int) -> Floats:
     return points[:, np.argsort(extremity, kind="stable")[:count]]
 
 
+def _table(kernel: Kernel, rows: Floats, *more: Floats | float) -> Floats:
+    table = np.empty((len(kernel.outputs), rows.shape[1]))
+    kernel(*rows, *more, out=list(table))
+    return table
+
+
 class Sampler:
     def __init__(self, region: Region, landmarks: Landmarks, device: str = "cpu") -> None:
-        self.region, self.device = region, device
+        self.region, self.device = region, choose_device(device)
         self.uniform_count = len(uniform_names(region))
-        self._draw = Kernel(list(draw(region, landmarks).values()), uniform_names(region), device)
+        self._draw = Kernel(list(draw(region, landmarks).values()), uniform_names(region), self.device)
 
     @cached_property
     def _clamp(self) -> Kernel:
         return Kernel(list(clamp(self.region).values()), self.region.names, self.device)
 
+    def expect(self, points: int) -> None:
+        self._draw.expect(points)
+
     def at(self, uniforms: Floats) -> Floats:
-        return np.array(self._draw(*uniforms)).reshape(-1, uniforms.shape[1])
+        return _table(self._draw, uniforms)
 
     def draw(self, random: np.random.Generator, count: int) -> Floats:
         return self.at(random.random((self.uniform_count, count)))
 
     def clamp(self, wishes: Floats) -> Floats:
-        return np.array(self._clamp(*wishes))
+        return _table(self._clamp, wishes)
 
 
 @dataclass(frozen=True)
@@ -90,15 +100,23 @@ class Scores:
         """Points with no value, which overflow and underflow also cause."""
         return self._where(np.isnan(self.margins))
 
+    @np.errstate(all="ignore")
     def unclear(self, aim: int) -> Floats:
         """Points where rounding hides the sign of the margin."""
         return self._where(~(2 * self.margins[aim : aim + 1] > self.at_most[aim : aim + 1]))
 
+    @np.errstate(all="ignore")
     def ranks(self, aims: NDArray[np.intp] | int) -> Floats:
         """Lower is better: admissible points by margin, then the others by shortfall."""
         own = self.at_most[aims] if isinstance(aims, int) else self.at_most[aims, np.arange(len(aims))]
         ranks = np.where(self.admissible, np.minimum(own, 1e200), 1e250 * (1e-30 + self.shortfall))
         return np.where(np.isnan(ranks), np.inf, ranks)
+
+    def leaders(self, aim: int, count: int) -> Floats:
+        """The best admissible point from each of this many parts. It is quicker than ranking them all."""
+        own = np.fmin(self.at_most[aim], np.inf)
+        own[~self.admissible] = np.inf
+        return self.points[:, own.reshape(count, -1).argmin(axis=1) + len(own) // count * np.arange(count)]
 
     def best_of_groups(self, aim: int, groups: int, size: int) -> Floats:
         """The best of a small group is seldom the best overall, so these spread over the valleys."""
@@ -112,13 +130,19 @@ class Sweep:
         scales = [apply("if", variable(_RELATIVE) > 0, aim.scale + _TINY, 1) for aim in aims]
         margins = [aim.margin / scale for aim, scale in zip(aims, scales, strict=True)]
         at_most = [(aim.margin + rounding_error(aim.margin)) / scale for aim, scale in zip(aims, scales, strict=True)]
-        self.outputs = [shortfall(sampler.region.conditions), *margins, *at_most]
-        self._kernel = Kernel(self.outputs, [*sampler.region.names, _RELATIVE], sampler.device)
+        finite = [apply("abs", variable(name)) < _HUGE for name in sampler.region.names]
+        missing = apply(
+            "if", reduce(partial(apply, "and"), finite, TRUE), _shortfall(sampler.region.conditions), UNDEFINED
+        )
+        self._kernel = Kernel([missing, *margins, *at_most], [*sampler.region.names, _RELATIVE], sampler.device)
+
+    def expect(self, points: int) -> None:
+        self.sampler.expect(points)
+        self._kernel.expect(points)
 
     def score(self, points: Floats, relative: Floats | float = 1.0) -> Scores:
-        missing, *rows = self._kernel(*points, relative)
-        missing = np.where(np.isfinite(points).all(axis=0), missing, np.nan)
-        return Scores(points, missing, np.array(rows[: len(self.aims)]), np.array(rows[len(self.aims) :]))
+        table = _table(self._kernel, points, relative)
+        return Scores(points, table[0], table[1 : 1 + len(self.aims)], table[1 + len(self.aims) :])
 
 
 class Walkers:
@@ -131,7 +155,7 @@ class Walkers:
         count = len(self.aims)
         self._relative = (random.random(count) < 0.6).astype(float)
         # Holding some variables still keeps a walker from sliding to a trivial zero, such as t = 0.
-        self._free = random.random(self.points.shape) < np.where(random.random(count) < 0.6, 1, 0.5)
+        self._free = random.random(self.points.shape) < random.choice([1, 1, 0.85, 0.5], count)
         self._steps = np.full(count, 0.1)
         self._pins = np.zeros_like(self.points)
         self._trail = [self.points]
@@ -140,6 +164,7 @@ class Walkers:
     def scores(self) -> Scores:
         return self._sweep.score(self.points)
 
+    @np.errstate(all="ignore")
     def advance(self) -> Scores:
         wishes, steps = self._propose()
         moved = self._sweep.sampler.clamp(wishes)
@@ -154,6 +179,7 @@ class Walkers:
         self._trail = [*self._trail[-7:], self.points]
         return scores
 
+    @np.errstate(all="ignore")
     def _propose(self) -> tuple[Floats, Floats]:
         def repeated(values: NDArray[np.generic]) -> Floats:
             return np.repeat(values, _PROPOSALS, axis=-1).astype(float, copy=False)

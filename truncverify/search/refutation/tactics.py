@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from random import Random
 
 from flint import arb
@@ -20,18 +21,34 @@ def _collapsed(descent: Descent, before: arb) -> bool:
 
 
 def polish(gauge: Gauge, start: Settled, random: Random) -> Settled:
-    """Descend in all variables for as long as that pays, then try the exact point that it leads to."""
+    """Descend for as long as that pays, then try the exact point that it leads to."""
     descent, names = Descent(gauge, start, random, relative=random.random() < 0.5), list(start.values)
+    moving = list(names)
+    # With one variable held, a homogeneous claim cannot slide to the origin.
+    if len(names) > 2 and random.random() < 0.5:
+        moving.remove(random.choice(names))
     for cycle in range(_MOST_CYCLES):
         before = descent.value
-        descent.newton(names)
+        descent.newton(moving)
         if not descent.value < before / 4:
-            for name in random.sample(names, len(names)):
+            for name in random.sample(moving, len(moving)):
                 descent.along(name)
         if descent.value <= 0 or (cycle and not descent.value < before * 0.9):
             break
     descent.snap(names)
     return descent.at
+
+
+def _push(descent: Descent, name: str, decades: int, random: Random) -> Settled | None:
+    """The point with one variable sent far out, or very close to an end, a simple number or another variable."""
+    value, centres = descent.at.values[name], descent.centres(name)
+    sign = random.choice([1, -1])
+    if random.random() < 0.25 or not centres:
+        wish = sign * rounded(value or Fraction(1), 2) * power_of_ten(decades)
+    else:
+        centre = random.choice(centres[:3])
+        wish = centre + sign * rounded(min(abs(centre), abs(1 - centre)) or Fraction(1), 2) * power_of_ten(-decades)
+    return descent.moved({name: wish}, decades)
 
 
 def wander(gauge: Gauge, start: Settled, random: Random) -> None:
@@ -44,26 +61,17 @@ def wander(gauge: Gauge, start: Settled, random: Random) -> None:
         polish(gauge, start, random)
         return
     random.shuffle(names)
-    held = random.choice([0, 1, 1, 1, 2]) if len(names) > 1 else random.choice([0, 1])
-    if held:
-        wishes, decades = dict(start.values), round(3 * 20 ** random.random())
-        for name in names[:held]:
-            centres, offset = (
-                descent.centres(name),
-                random.choice([1, -1]) * rounded(wishes[name] or power_of_ten(0), 2),
-            )
-            if random.random() < 0.25 or not centres:
-                wishes[name] = offset * power_of_ten(decades)
-            else:
-                wishes[name] = random.choice(centres[:3]) + offset * power_of_ten(-decades)
-        if (pushed := gauge.judge.settle(wishes, decades)) is None:
+    held = random.choice([0, 1, 1, 1, 2, 2]) if len(names) > 1 else random.choice([0, 1])
+    decades = round(3 * 20 ** random.random())
+    for name in names[:held]:
+        if (pushed := _push(descent, name, decades, random)) is None:
             return
         descent = Descent(gauge, pushed, random, relative=random.random() < 0.7)
     for name in (names[held:] or names)[:3]:
         before = descent.value
         if before <= 0:
             return
-        if held < len(names) > 1 and random.random() < 0.3:
+        if len(names) > 1 and random.random() < 0.3:
             descent.together([name, *(other for other in names if other != name and random.random() < 0.7)])
         else:
             descent.along(name)
