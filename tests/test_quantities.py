@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 from functools import cache
+from pathlib import Path
 
 import mpmath
 import pytest
@@ -127,6 +128,11 @@ def test_each_row_is_a_documented_function():
         assert row.summary in quantity.__doc__
     with pytest.raises(AttributeError, match="did you mean 'truncnorm_var'"):
         _ = quantities.truncnorm_variance
+
+
+def test_the_manual_lists_every_quantity():
+    manual = (Path(__file__).parents[1] / "docs/functions.md").read_text(encoding="utf-8")
+    assert [name for name, row in QUANTITIES.items() if f"`{row.signature}`" not in manual] == []
 
 
 def test_importing_loads_no_arithmetic():

@@ -10,7 +10,6 @@ _FACTORED = f"({_Y}*((alpha + x/2)/alpha))"
 _FLOAT_FORMS = {
     "log_truncation": f"alpha*(log1p{_Y} if x > -alpha/2 else log((alpha + x)/alpha))",
     "log_truncation_d2": "-alpha/(alpha + x)/(alpha + x)",
-    "catoni_truncation": f"alpha*log1p{_FACTORED}",
     "catoni_truncation_d1": f"(alpha + x)/alpha/(1 + {_FACTORED})",
     "catoni_truncation_d2": f"-{_FACTORED}/(1 + {_FACTORED})/(alpha*(1 + {_FACTORED}))",
     "cubic_truncation_d2": "2*((x - alpha)/alpha)/alpha if x < alpha else 0",

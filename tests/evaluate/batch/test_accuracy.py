@@ -113,6 +113,7 @@ def by_name(draw, parameters):
         kind(-0.3, 0.7, draw.between(-80, 80)),
         kind(-12, 2, draw.signed(-3, 3)),
         kind(-7, 3, draw.signed(1, 7)),
+        *([kind(-30, 30, draw.signed(-30, 120))] if "alpha" in parameters else []),
     ]
 
 

@@ -104,7 +104,9 @@ def test_nested_integrals(evaluate):
 
 
 def test_rough_integrals(evaluate):
-    check(evaluate, [("integral(1/sqrt(1 - t**2), t, -1, x)", 1, pi)], 1e-7)
+    check(evaluate, [("integral(1/sqrt(1 - t**2), t, -1, x)", 1, pi), ("integral(t**-0.8, t, 0, x)", 1, 5)], 1e-7)
+    far = [("integral(exp(-(t - x)**2), t, -oo, oo)", 3, sqrt(pi)), ("integral(exp(-t/x), t, 0, oo)", 1e6, 1e6)]
+    check(evaluate, far, 1e-6)
     check(evaluate, [("integral(abs(t), t, -1, x)", 2, 2.5), ("integral(abs(t), t, -1, x)", 1, 1)], 1e-3)
 
 

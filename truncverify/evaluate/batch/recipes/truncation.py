@@ -1,4 +1,4 @@
-"""The gaps x - phi(x) of the log and Catoni truncations, which cancel when x/alpha is small."""
+"""The truncations that need more than a ``float_form``. The gap x - phi(x) cancels when x/alpha is small."""
 
 from __future__ import annotations
 
@@ -16,10 +16,17 @@ def log_truncation_gap(x: Value, alpha: Value) -> Value:
     return select((y > -0.29) & (y < 0.41), alpha * small_log1p_gap(y), x - alpha * log((alpha + x) / alpha))
 
 
+def catoni_truncation(x: Value, alpha: Value) -> Value:
+    y = x / alpha
+    # The residual loss squares its argument first, so y**2 overflows for quite modest residuals.
+    huge = abs(y) > 1e100
+    logarithm = log1p(select(huge, abs(y), y * ((alpha + x / 2) / alpha)))
+    return alpha * select(huge, 2 * logarithm - math.log(2), logarithm)
+
+
 def catoni_truncation_gap(x: Value, alpha: Value) -> Value:
     y = x / alpha
-    quadratic, small = y * (1 + y / 2), (y > -1) & (y < 2)
+    small = (y > -1) & (y < 2)
     # y - log(p) = log1p((exp(y) - p)/p) for the quadratic p = 1 + y + y**2/2.
-    remainder = y * y * y * polynomial(y, _EXP_BEYOND_QUADRATIC) / (1 + quadratic)
-    scaled = alpha * log1p(select(small, remainder, quadratic))
-    return select(small, scaled, x - scaled)
+    remainder = y * y * y * polynomial(y, _EXP_BEYOND_QUADRATIC) / (1 + y * (1 + y / 2))
+    return select(small, alpha * log1p(remainder, where=small), x - catoni_truncation(x, alpha))
