@@ -19,6 +19,7 @@ SEEDED = settings(derandomize=True, database=None, max_examples=60, deadline=Non
         (["x > 0", "y > 0", "z > 0", "x + y + z == 1"], lambda x, y, z: min(x, y, z) > 0 and x + y + z == 1),
         (["x**2 + y**2 == 1", "x > 0"], lambda x, y: x * x + y * y == 1 and x > 0),
         (["0 < x < 9", "2 <= x*exp(x) <= 3"], lambda x: 2 <= x * math.exp(x) <= 3),
+        (["1 < x < 1 + 1e-40"], lambda x: 1 < x < 1 + Fraction(1, 10**40)),
         (["x != 0", "x != 1"], lambda x: x not in (0, 1)),
     ],
 )

@@ -14,6 +14,7 @@ from flint import arb, arb_mat, ctx
 from truncverify.expression.graph import Expr
 from truncverify.search.refutation.gauge import Gauge
 from truncverify.search.refutation.line import INFINITE, minimise
+from truncverify.search.refutation.margins import Aim
 from truncverify.search.refutation.settling import Settled, approximate
 from truncverify.search.refutation.short_numbers import as_ball, as_fraction, power_of_ten, recognise, rounded
 
@@ -23,6 +24,9 @@ Path: TypeAlias = Callable[[Fraction], Values]
 
 _OFFSET_DECADES = (2, 4, 7, 11, 17, 26, 40, 70, 130)
 _DIGITS = 40
+_LONGEST_STRETCH = 6000
+_MOST_SECANT_STEPS = 12
+_CLEARANCE = arb(10) ** -60
 _MOST_NEWTON_VARIABLES = 12
 
 
@@ -32,6 +36,7 @@ class Descent:
     def __init__(self, gauge: Gauge, start: Settled, random: Random, relative: bool) -> None:
         self._gauge, self._judge, self._random, self._relative = gauge, gauge.judge, random, relative
         self._integers = {each.name for each in self._judge.region.ranges if each.integer}
+        self._wall: tuple[Aim, str] | None = None
         self._restart(start)
 
     def _restart(self, start: Settled) -> None:
@@ -50,7 +55,42 @@ class Descent:
     def moved(self, changes: Mapping[str, Fraction | Expr], digits: int = _DIGITS) -> Settled | None:
         # A variable that rests on a bound keeps pushing against it, so that it follows when the bound moves.
         wishes = {name: value + self.at.pins.get(name, 0) * abs(value) / 2 for name, value in self.at.values.items()}
+        if self._wall is not None:
+            return self._onto_wall({**wishes, **changes}, *self._wall)
         return self._judge.settle({**wishes, **changes}, digits)
+
+    def lean(self) -> str | None:
+        """If an unsolved assumption is in the way, give one variable the job of keeping the point just inside it."""
+        wall = self._gauge.wall(self.at)
+        names = [] if wall is None else sorted(wall.margin.free - self._integers - self.at.pins.keys())
+        if wall is None or not names or len(self.at.values) < 2:
+            return None
+        self._wall = wall, self._random.choice(names)
+        if leaning := self.moved({}):
+            self._restart(leaning)
+            return self._wall[1]
+        self._wall = None
+        return None
+
+    def _onto_wall(self, wishes: Mapping[str, Fraction | Expr], wall: Aim, name: str) -> Settled | None:
+        """The secant method, in one variable."""
+        value = self.at.values[name]
+        step, before = rounded(value or Fraction(1), 1) / 10**12, None
+        for _ in range(_MOST_SECANT_STEPS):
+            settled = self._judge.settle({**wishes, name: value}, _DIGITS)
+            if settled is None:
+                return None
+            with ctx.workprec(320):
+                miss = self._gauge.clearance(wall, settled) - _CLEARANCE
+                if abs(miss) < _CLEARANCE / 2:
+                    return settled
+                ratio = arb(1) if before is None else miss / (before - miss)
+                if not abs(ratio) < 10**15:
+                    return None
+                step, before = step * as_fraction(ratio), miss
+            value = rounded(value + step, 70)
+            step = rounded(step, 70)
+        return None
 
     def follow(self, path: Path, step: Fraction) -> None:
         visited: dict[Fraction, tuple[Settled | None, arb]] = {}
@@ -78,6 +118,8 @@ class Descent:
         start = self.at.values
 
         def path(length: Fraction) -> Values:
+            if abs(length) > _LONGEST_STRETCH:
+                raise OverflowError
             with ctx.workprec(24 + max(0, length.denominator.bit_length())):
                 factor = as_fraction(as_ball(length).exp())
             return {name: centre + (start[name] - centre) * factor for name, centre in centres.items()}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from random import Random
 
-from truncverify.expression.graph import Expr, substitute
+from truncverify.expression.graph import substitute
 from truncverify.search.refutation.judge import Judge
 from truncverify.search.refutation.landmarks import Landmarks
 from truncverify.search.refutation.settling import Settled, approximate
@@ -31,11 +31,15 @@ def try_landmarks(judge: Judge, landmarks: Landmarks, base: Settled, beside: boo
             exact = substitute(root, base.point)
             if (value := approximate(exact)) is None:
                 continue
-            wishes: list[Fraction | Expr] = [exact]
+            judge.try_wishes({**base.point, name: exact})
             if beside:
-                wishes += [value + side * power_of_ten(-decades) for decades in _BESIDE_DECADES for side in (1, -1)]
-            for wish in wishes:
-                judge.try_wishes({**base.point, name: wish})
+                try_beside(judge, base, name, value)
+
+
+def try_beside(judge: Judge, base: Settled, name: str, centre: Fraction) -> None:
+    for decades in _BESIDE_DECADES:
+        for side in (1, -1):
+            judge.try_wishes({**base.point, name: centre + side * power_of_ten(-decades)})
 
 
 def try_tails(judge: Judge, base: Settled) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from fractions import Fraction
 
 import hypothesis
 import numpy as np
@@ -12,6 +13,7 @@ from hypothesis import HealthCheck, Phase, Verbosity, strategies
 from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 from hypothesis.errors import Unsatisfiable
 
+from truncverify.search.refutation.drawing import SHARED_UNIFORMS, UNIFORMS_PER_VARIABLE
 from truncverify.search.refutation.judge import Found
 from truncverify.search.refutation.settling import Settled, Settler
 from truncverify.search.refutation.short_numbers import rounded
@@ -36,10 +38,14 @@ def candidates(sweep: Sweep) -> strategies.SearchStrategy[Iterator[Settled]]:
         first = parts @ 256.0 ** -np.arange(1, _BYTES_PER_UNIFORM + 1)
         others = np.random.default_rng(list(data)).random((len(first), _ALTERNATIVES - 1))
         scores = sweep.score(sampler.at(np.column_stack([first, others])))
-        for point in scores.points[:, scores.admissible].T:
+        shares = first[SHARED_UNIFORMS::UNIFORMS_PER_VARIABLE]
+        positions = {name: Fraction(round(100 * share), 100) for name, share in zip(region.names, shares, strict=True)}
+        # Floats may admit nothing where exact numbers do, so the first point is the last resort.
+        for point in (*scores.points[:, scores.admissible].T, scores.points[:, 0]):
             wishes = as_wishes(region, point)
             for digits in dict.fromkeys([_DIGITS[data[0] * len(_DIGITS) // 256], 17]):
-                if settled := settler.settle({name: rounded(value, digits) for name, value in wishes.items()}, digits):
+                settled = settler.settle({name: rounded(value, digits) for name, value in wishes.items()}, digits)
+                if settled and (settled := settler.spread(settled, positions, digits)):
                     yield settled
 
     # Hypothesis mixes the constants of whatever modules are loaded into the integers that it draws. With bytes, a seed

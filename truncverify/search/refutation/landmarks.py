@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import islice
 
 from truncverify.expression.definitions import domain
 from truncverify.expression.graph import (
     BINDERS,
     COMPARISONS,
-    FALSE,
     PI,
     ZERO,
     Expr,
@@ -71,32 +71,42 @@ class Landmarks:
 
     @cached_property
     def hazards(self) -> list[Expr]:
-        """Conditions whose failure marks an undefined point, a jump or a kink."""
-        switches = [apply("ne", switch, 0) for switch in self._switches]
-        unsettled = [part for part in switches if part.free and not self._region.signs.shows(part)]
-        return [part for part in dict.fromkeys([*self._domains, *unsettled]) if part is not FALSE]
+        """Conditions whose failure marks an undefined point, a jump, a kink or the middle of a spike."""
+        centres = self._vanishing(self._centres)
+        unsolved = [centre for centre in centres if not any(self._solve(centre, name) for name in centre.free)]
+        places = [apply("ne", zero, 0) for zero in (*self._vanishing(self._switches), *unsolved)]
+        compound = [centre for centre in centres if centre.args]
+        if len(compound) > 1:
+            places.insert(0, reduce(operator.add, [centre**2 for centre in compound]) > 0)
+        return list(dict.fromkeys([*self._domains, *places]))
 
     @cached_property
-    def _zeros(self) -> list[Expr]:
-        edges = [_gap(*expr.args) for expr in walk(*self._domains) if expr.op in COMPARISONS]
-        centres = [expr.args[0] for expr in self._nodes if expr.op == "pow" or expr.op in _CENTRED]
-        sides = [_gap(*expr.args) for expr in self._nodes if expr.op in COMPARISONS]
-        factors = dict.fromkeys(
-            factor for whole in (*edges, *self._switches, *centres, *sides) for factor in _factors(whole)
-        )
+    def _centres(self) -> list[Expr]:
+        """Expressions at whose zeros a power or a bell-shaped function has its peak, or a step its middle."""
+        return [expr.args[0] for expr in self._nodes if expr.op == "pow" or expr.op in _CENTRED]
+
+    def _vanishing(self, wholes: list[Expr]) -> list[Expr]:
+        """The factors that may be zero."""
+        factors = dict.fromkeys(factor for whole in wholes for factor in _factors(whole))
         possible = (factor for factor in factors if factor.free and 0 in self._region.signs.of(factor))
         return [without_derivatives(factor) for factor in islice(possible, _MOST_ZEROS)]
+
+    def _solve(self, zero: Expr, name: str) -> list[Expr]:
+        solution = solve(apply("eq", zero, 0), name, self._region.signs)
+        return (
+            [bound.value for bound in solution.bounds if node_count(bound.value) <= _LARGEST_ROOT] if solution else []
+        )
 
     @cached_property
     def roots(self) -> dict[str, list[Expr]]:
         """For each variable, its values at these places, in terms of the other variables."""
-        roots: dict[str, dict[Expr, None]] = {name: {} for name in self._region.names}
-        for zero in self._zeros:
-            for name in sorted(zero.free):
-                if solution := solve(apply("eq", zero, 0), name, self._region.signs):
-                    values = (bound.value for bound in solution.bounds)
-                    roots[name] |= dict.fromkeys(value for value in values if node_count(value) <= _LARGEST_ROOT)
-        return {name: list(values) for name, values in roots.items()}
+        edges = [_gap(*expr.args) for expr in walk(*self._domains) if expr.op in COMPARISONS]
+        sides = [_gap(*expr.args) for expr in self._nodes if expr.op in COMPARISONS]
+        zeros = self._vanishing([*edges, *self._switches, *self._centres, *sides])
+        return {
+            name: list(dict.fromkeys(root for zero in zeros if name in zero.free for root in self._solve(zero, name)))
+            for name in self._region.names
+        }
 
     @cached_property
     def constants(self) -> list[Expr]:

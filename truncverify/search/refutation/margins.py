@@ -8,6 +8,7 @@ from functools import lru_cache, partial, reduce
 
 from truncverify.expression.derivative import derivative, expand_derivative
 from truncverify.expression.graph import (
+    COMPARISONS,
     ONE,
     PI,
     TRUE,
@@ -27,6 +28,7 @@ _UNDERFLOW = number(Fraction(1, 2**960))
 # Errors that a formula's own recipe may make, in roundings.
 _QUANTITY_ERROR, _QUADRATURE_ERROR = 2**10, 2**24
 _MOST_TERMS = 32
+_SIGNS_OF_ARGUMENTS = {"add": (1, 1), "sub": (1, -1), "neg": (-1,)}
 
 
 @lru_cache(maxsize=1 << 12)
@@ -74,17 +76,17 @@ def margin(condition: Expr) -> Expr:
     return ONE if condition is TRUE else -ONE
 
 
-def _terms(expr: Expr) -> list[Expr]:
-    sums = ("add", "sub", "neg")
-    return [part for part in walk(expr, descend=lambda e: e.op in sums) if part.op not in sums and part is not ZERO]
-
-
-def size_of_terms(condition: Expr) -> Expr:
-    """The total size of the terms that a comparison weighs against each other."""
-    terms = _terms(condition.args[1] - condition.args[0]) if condition.op in ("lt", "le", "eq", "ne") else []
-    if len(terms) < 2:
-        return ONE
-    return reduce(partial(apply, "add"), [apply("abs", term) for term in terms[:_MOST_TERMS]])
+def _terms(condition: Expr) -> list[tuple[int, Expr]]:
+    """The terms that a comparison weighs against each other, each with its sign in the margin."""
+    pending = [(-1, condition.args[0]), (1, condition.args[1])] if condition.op in COMPARISONS else []
+    terms: list[tuple[int, Expr]] = []
+    while pending:
+        sign, expr = pending.pop()
+        if expr.op in _SIGNS_OF_ARGUMENTS and len(terms) + len(pending) < _MOST_TERMS:
+            pending += [(sign * own, arg) for own, arg in zip(_SIGNS_OF_ARGUMENTS[expr.op], expr.args, strict=True)]
+        elif expr is not ZERO:
+            terms.append((sign, expr))
+    return terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +95,9 @@ class Aim:
 
     margin: Expr
     scale: Expr
-    """Dividing by this keeps a descent from sliding to where both sides vanish."""
+    """The total size of the terms. Dividing by it keeps a descent from sliding to where both sides vanish."""
+    relative: Expr
+    """Like margin/scale near a tie, but it still has a slope where one side is far larger than the other."""
     breaks_at_zero: bool
     is_distance: bool
     """The margin is never negative, and has a corner where it is zero."""
@@ -103,7 +107,13 @@ class Aim:
         condition = without_not(without_derivatives(condition))
         parts = walk(condition, descend=lambda e: e.op in ("and", "or"))
         strict = any(part.op in ("lt", "ne", "not") for part in parts)
-        return Aim(margin(condition), size_of_terms(condition), strict, condition.op == "ne")
+        gap, terms = margin(condition), _terms(condition)
+        scale = _total(*(_size(term) for _, term in terms)) if len(terms) > 1 else ONE
+        relative = gap / scale
+        if condition.op in ("lt", "le") and len(terms) > 1:
+            against = _total(*(apply("max", -term if sign > 0 else term, 0) for sign, term in terms))
+            relative = apply("if", apply("and", against > 0, gap > 0), apply("log1p", gap / against), relative)
+        return Aim(gap, scale, relative, strict, condition.op == "ne")
 
 
 def rounding_error(root: Expr) -> Expr:

@@ -23,7 +23,7 @@ from truncverify.search.refutation.region import Region
 from truncverify.search.refutation.settling import Settled
 from truncverify.search.refutation.short_numbers import rounded
 from truncverify.search.refutation.simplifying import Simplifier
-from truncverify.search.refutation.tactics import polish, wander
+from truncverify.search.refutation.tactics import approach, polish, wander
 from truncverify.search.refutation.tightest import Tightest
 from truncverify.search.refutation.work import Budget, OutOfTime
 
@@ -35,7 +35,7 @@ EXAMPLES = 30
 _MOST_AIMS, _MOST_HAZARDS = 6, 12
 # Work is counted in nodes evaluated in ball arithmetic, which take a few microseconds each.
 _QUICK_WORK, _EXAMPLE_WORK, _SIMPLIFYING_WORK = 3_000, 40_000, 60_000
-_TRIAL_WORK, _POLISH_WORK, _WANDER_WORK = 25_000, 80_000, 150_000
+_TRIAL_WORK, _POLISH_WORK, _WANDER_WORK = 25_000, 80_000, 200_000
 
 
 def _grouped(conditions: list[Expr], most: int) -> list[Expr]:
@@ -83,7 +83,7 @@ class Refuter:
 
     def evidence(self) -> Evidence:
         margin, point = self._tightest.as_text() if self._tested else (None, None)
-        if not self._tested or not self._region.names:
+        if "_survey" not in vars(self):
             return Evidence(smallest_margin=margin)
         return Evidence(self._survey.admissible_count, self._examples, margin, point, self._survey.sweep.sampler.device)
 
@@ -174,11 +174,11 @@ class Refuter:
                 try_landmarks(judge, self._landmarks, judge.admissible, beside=True)
             with self._budget.allowing(_TRIAL_WORK):
                 try_tails(judge, judge.admissible)
-        if hazards := self._landmarks.hazards[:_MOST_HAZARDS]:
-            gauges = [Gauge(judge, Aim.at(hazard)) for hazard in hazards]
-            survey = self._survey.aimed_at([gauge.aim for gauge in gauges])
+        hazards = [aim for aim in map(Aim.at, self._landmarks.hazards[:_MOST_HAZARDS]) if aim.margin.free]
+        if gauges := [Gauge(judge, aim) for aim in hazards]:
+            survey = self._survey.aimed_at(hazards)
             survey.descend()
-            self._descend(polish, gauges, survey.best, random, _POLISH_WORK // 2)
+            self._descend(approach, gauges, survey.best, random, _POLISH_WORK // 2)
         self._descend(polish, self._gauges, self._survey.best, random, _POLISH_WORK)
         self._descend(wander, self._gauges, self._survey.assorted, random, _WANDER_WORK)
 
@@ -208,7 +208,7 @@ class Refuter:
             with self._budget.allowing(work / len(gauges)):
                 for wishes in starts(index):
                     if start := self._judge.settle(wishes):
-                        with self._budget.allowing(work / (3 if tactic is polish else 10)):
+                        with self._budget.allowing(work / (10 if tactic is wander else 3)):
                             tactic(gauge, start, random)
 
 

@@ -18,6 +18,7 @@ from truncverify.search.refutation.short_numbers import as_fraction, decade, pow
 from truncverify.search.refutation.solving import EQUAL, HIGH, LOW, Bound
 
 _ACCURACY = 160
+_FLOAT_RESOLUTION, _FLOAT_FLOOR = power_of_ten(-12), power_of_ten(-290)
 
 
 @dataclass
@@ -99,6 +100,16 @@ class Settler:
             if not self._place(each, settled, digits, on_ends):
                 return None
         return settled
+
+    def spread(self, settled: Settled, positions: Mapping[str, Fraction], digits: int) -> Settled | None:
+        """The point with each variable whose range is too thin for float64 at the given share of that range."""
+        moved: Settled | None = settled
+        for name, position in positions.items():
+            if moved is not None and len(moved.ends[name]) == 2:
+                low, high = moved.ends[name]
+                if 0 < high - low < max(abs(low) * _FLOAT_RESOLUTION, _FLOAT_FLOOR):
+                    moved = self.settle({**moved.values, name: low + (high - low) * position}, digits)
+        return moved
 
     def _end(self, bound: Bound, point: Mapping[str, Expr]) -> _End | None:
         if bound in self._constant_ends:

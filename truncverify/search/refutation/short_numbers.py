@@ -60,15 +60,13 @@ def complexity(value: Expr) -> float:
     exact: Fraction = value.value
     # Beyond the simplest, fractions are harder to size up than decimals.
     cost = float(bit_size(exact)) + 4 * max(0, exact.denominator.bit_length() - 5)
-    if cost > 9 and _is_decimal(exact):
-        digits = next((digits for digits in range(1, 100) if rounded(exact, digits) == exact), bit_size(exact))
-        leading = abs(exact) / power_of_ten(decade(exact))
-        cost = min(cost, 2 + 4 * digits + 2 * (leading != 1) + 3 * abs(decade(exact)) ** 0.75)
+    if cost > 9:
+        size = decade(exact)
+        leading = abs(exact) / power_of_ten(size)
+        digits = next((digits for digits in range(1, 100) if not 10 ** (digits - 1) % leading.denominator), None)
+        if digits is not None:
+            cost = min(cost, 2 + 4 * digits + 2 * (leading != 1) + 3 * abs(size) ** 0.75)
     return cost + (exact < 0) / 2
-
-
-def _is_decimal(value: Fraction) -> bool:
-    return pow(10, value.denominator.bit_length(), value.denominator) == 0
 
 
 def simpler(value: Fraction) -> list[Fraction]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from fractions import Fraction
 
-from truncverify.expression.graph import Expr, number
+from truncverify.expression.graph import Expr, bit_size, number
 from truncverify.search.refutation.conics import rational_neighbours
 from truncverify.search.refutation.judge import Finding, Judge
 from truncverify.search.refutation.settling import Settled
@@ -67,6 +67,7 @@ class Simplifier:
         close = [other for other, near in settled.values.items() if 9 * abs(near - value) < abs(value)]
         if settled.point[name].op != "number" and (constant := recognise(value)) is not None:
             self._tries({**settled.point, name: constant}, 17)
+        self._judge.budget.spend(bit_size(value))
         for candidate in simpler(value):
             if complexity(number(candidate)) >= present:
                 return

@@ -11,7 +11,16 @@ import numpy as np
 from truncverify.search.refutation.judge import Judge
 from truncverify.search.refutation.landmarks import Landmarks
 from truncverify.search.refutation.margins import Aim
-from truncverify.search.refutation.sweep import Floats, Sampler, Scores, Sweep, Walkers, as_wishes, most_moderate
+from truncverify.search.refutation.sweep import (
+    Floats,
+    Sampler,
+    Scores,
+    Sweep,
+    Walkers,
+    as_wishes,
+    is_moderate,
+    most_moderate,
+)
 
 _FIRST_BATCH, _BATCH = 1 << 13, 1 << 15
 _MOST_DRAWS_PER_POINT = 4
@@ -20,6 +29,11 @@ _FULL_WEIGHT = 400
 _SUSPECT_WORK = 2_000
 _WALKERS, _ROUNDS, _FEWEST_ROUNDS = 96, 120, 20
 _ASSORTED = 400
+
+
+def _cells(points: Floats, fineness: int) -> Floats:
+    """Points share a cell if they agree roughly, or are extreme in the same way."""
+    return np.round(fineness * np.arcsinh(np.clip(points, -1e4, 1e4)))
 
 
 class Survey:
@@ -31,6 +45,7 @@ class Survey:
         self._suspects: list[Floats] = []
         self._walked: Scores | None = None
         self.admissible_count = 0
+        self._first, self._first_examined = self._batch(_FIRST_BATCH), False
 
     @staticmethod
     def of(judge: Judge, landmarks: Landmarks, aims: Sequence[Aim], seed: int, device: str) -> Survey:
@@ -39,18 +54,17 @@ class Survey:
     def aimed_at(self, aims: Sequence[Aim]) -> Survey:
         return Survey(self._judge, self.sweep.sampler, aims, self._seed)
 
-    @cached_property
-    def _first(self) -> Scores:
-        scores = self._batch(_FIRST_BATCH)
+    def _examine_first(self) -> None:
+        if self._first_examined:
+            return
+        self._first_examined = True
         self._examine_suspects()
-        self._examine(most_moderate(scores.undefined(), 4))
+        self._examine(most_moderate(self._first.undefined(), 4))
         for index, aim in enumerate(self.sweep.aims):
             if aim.breaks_at_zero:
-                self._examine(most_moderate(np.unique(scores.unclear(index), axis=1), 6))
-        return scores
+                self._examine(most_moderate(np.unique(self._first.unclear(index), axis=1), 6))
 
     def _batch(self, count: int) -> Scores:
-        self._judge.budget.check()
         scores = self.sweep.score(self.sweep.sampler.draw(self._random, count))
         self.admissible_count += int(np.count_nonzero(scores.admissible))
         self._suspects.append(most_moderate(scores.failing(), 3))
@@ -82,11 +96,13 @@ class Survey:
 
     def cover(self, points: int) -> None:
         """Test this many admissible points, unless they are too rare or too costly."""
+        self._examine_first()
         points, drawn = round(points * self._share), self._first.points.shape[1]
         self.sweep.expect(points)
         size = _BATCH if self._share == 1 and self.sweep.sampler.uniform_count < 30 else _FIRST_BATCH
         next_look = 8 * drawn
         while self.admissible_count < points and drawn < _MOST_DRAWS_PER_POINT * points:
+            self._judge.budget.check()
             drawn += self._batch(size).points.shape[1]
             # Suspects are examined ever more rarely, since false alarms come in every batch or in none.
             if drawn >= next_look:
@@ -94,16 +110,28 @@ class Survey:
                 self._examine_suspects()
         self._examine_suspects()
 
+    @cached_property
+    def _ordinary(self) -> Floats:
+        """Admissible points of moderate size, in random order, with few near each other."""
+        points = self._first.points[:, self._first.admissible] if self._first.admissible.any() else self._first.points
+        moderate = is_moderate(points)
+        points = points[:, moderate] if moderate.sum() > _ASSORTED else most_moderate(points, 4 * _ASSORTED)
+        spaced = points[:, np.unique(_cells(points, 40), axis=1, return_index=True)[1]]
+        return self._random.permutation(spaced, axis=1)
+
     def _starts(self, index: int, count: int) -> Floats:
-        first, third = self._first, count // 3
+        third = count // 3
         leaders = self.sweep.score(np.hstack(self._leaders[index]))
         ranked = leaders.points[:, np.argsort(leaders.ranks(index), kind="stable")[:third]]
-        moderate = self.sweep.score(most_moderate(first.points, _FIRST_BATCH // 2)[:, ::-1])
-        return np.hstack([ranked, first.best_of_groups(index, third, 24), moderate.best_of_groups(index, third, 6)])
+        ordinary = self.sweep.score(self._ordinary.take(np.arange(4 * third), axis=1, mode="wrap"))
+        return np.hstack(
+            [ranked, self._first.best_of_groups(index, third, 24), ordinary.best_of_groups(index, third, 4)]
+        )
 
     def descend(self) -> None:
         if self._walked is not None:
             return
+        self._examine_first()
         aims = range(len(self.sweep.aims))
         starts = [self._starts(index, max(_WALKERS // len(aims), 24)) for index in aims]
         walkers = Walkers(self.sweep, starts, self._random)
@@ -119,19 +147,16 @@ class Survey:
         pool = [*self._leaders[index], *([self._walked.points] if self._walked else [])]
         scores = self.sweep.score(np.hstack(pool))
         points = scores.points[:, np.argsort(scores.ranks(index), kind="stable")]
-        # Points count as one valley if they agree roughly, or are extreme in the same way.
-        places = np.round(4 * np.arcsinh(np.clip(points, -1e4, 1e4)))
-        valleys = points[:, np.sort(np.unique(places, axis=1, return_index=True)[1])]
+        valleys = points[:, np.sort(np.unique(_cells(points, 4), axis=1, return_index=True)[1])]
         # The lowest are often ties far out, so moderate points, which also make better witnesses, come in between.
-        moderate = ((valleys == 0) | ((abs(valleys) > 1e-3) & (abs(valleys) < 100))).all(axis=0)
+        moderate = is_moderate(valleys)
         turns = np.where(moderate, np.cumsum(moderate), np.cumsum(~moderate) + 0.5)
         return self._wishes(valleys[:, np.argsort(turns)[:12]])
 
     def assorted(self, index: int) -> list[dict[str, Fraction]]:
         """Low points, points that rounding hides, and ordinary ones, mixed."""
         first = self._first
-        ordinary = most_moderate(first.points[:, first.admissible], _FIRST_BATCH // 2)
-        kinds = [ordinary, ordinary, first.best_of_groups(index, 256, 16), first.unclear(index)]
+        kinds = [self._ordinary, self._ordinary, first.best_of_groups(index, 256, 16), first.unclear(index)]
         kinds += [self._walked.points] if self._walked else []
         chosen = [self._random.permutation(kind, axis=1)[:, : _ASSORTED // len(kinds)] for kind in kinds]
         return self._wishes(self._random.permutation(np.hstack(chosen), axis=1))

@@ -48,6 +48,10 @@ def most_moderate(points: Floats, count: int) -> Floats:
     return points[:, np.argsort(extremity, kind="stable")[:count]]
 
 
+def is_moderate(points: Floats) -> NDArray[np.bool_]:
+    return np.asarray(((points == 0) | ((abs(points) > 1e-3) & (abs(points) < 100))).all(axis=0))
+
+
 def _table(kernel: Kernel, rows: Floats, *more: Floats | float) -> Floats:
     table = np.empty((len(kernel.outputs), rows.shape[1]))
     kernel(*rows, *more, out=list(table))

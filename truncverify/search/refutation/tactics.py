@@ -8,6 +8,7 @@ from random import Random
 from flint import arb
 
 from truncverify.search.refutation.descent import Descent
+from truncverify.search.refutation.exact_trials import try_beside
 from truncverify.search.refutation.gauge import Gauge
 from truncverify.search.refutation.settling import Settled
 from truncverify.search.refutation.short_numbers import power_of_ten, rounded
@@ -23,10 +24,11 @@ def _collapsed(descent: Descent, before: arb) -> bool:
 def polish(gauge: Gauge, start: Settled, random: Random) -> Settled:
     """Descend for as long as that pays, then try the exact point that it leads to."""
     descent, names = Descent(gauge, start, random, relative=random.random() < 0.5), list(start.values)
-    moving = list(names)
+    leaning = descent.lean()
+    moving = [name for name in names if name != leaning]
     # With one variable held, a homogeneous claim cannot slide to the origin.
-    if len(names) > 2 and random.random() < 0.5:
-        moving.remove(random.choice(names))
+    if len(moving) > 2 and random.random() < 0.5:
+        moving.remove(random.choice(moving))
     for cycle in range(_MOST_CYCLES):
         before = descent.value
         descent.newton(moving)
@@ -37,6 +39,14 @@ def polish(gauge: Gauge, start: Settled, random: Random) -> Settled:
             break
     descent.snap(names)
     return descent.at
+
+
+def approach(gauge: Gauge, start: Settled, random: Random) -> None:
+    """Close in on a hazard, and test the claim on both sides of it."""
+    reached = polish(gauge, start, random)
+    gauge.judge.test(reached)
+    name = random.choice(sorted(gauge.aim.margin.free))
+    try_beside(gauge.judge, reached, name, reached.values[name])
 
 
 def _push(descent: Descent, name: str, decades: int, random: Random) -> Settled | None:
@@ -56,6 +66,9 @@ def wander(gauge: Gauge, start: Settled, random: Random) -> None:
 
     A sharp constant is usually approached in such a limit, where descent in all variables would end at a trivial tie.
     """
+    if gauge.aim.breaks_at_zero and random.random() < 0.5:
+        # A tie can be written down only if the variables that are held have simple values.
+        start = gauge.judge.settle({name: Fraction(round(value)) for name, value in start.values.items()}, 0) or start
     descent, names = Descent(gauge, start, random, relative=random.random() < 0.7), list(start.values)
     if not descent.admissible:
         polish(gauge, start, random)
