@@ -16,6 +16,7 @@ from truncverify.algebra.terms import (
     Monomial,
     Singular,
     Term,
+    add_exponents,
     atom,
     constant,
     exponent,
@@ -59,9 +60,10 @@ def split_content(term: Term) -> tuple[Term, tuple[tuple[Atom, Exponent], ...]]:
             return term, tuple(sorted(content.items()))
         # Monomials that need the same denominators are multiplied out together.
         groups: dict[Monomial, dict[Monomial, fmpq]] = {}
+        shifts = [(each, exponent(-least)) for each, least in common.items()]
         for row, coefficient in zip(rows, term.parts.values(), strict=True):
-            for each, least in common.items():
-                row[each] = exponent(row.get(each, 0) - least)
+            for each, shift in shifts:
+                row[each] = add_exponents(row.get(each, 0), shift)
             plain = frozenset((each, power) for each, power in row.items() if power and not each.period)
             wrapped = frozenset((each, power) for each, power in row.items() if power and each.period)
             groups.setdefault(wrapped, {})[plain] = coefficient

@@ -6,7 +6,9 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 
-from flint import fmpq, fmpz
+from math import factorial
+
+from flint import fmpq
 
 from truncverify.algebra.factoring import factor, factor_power, lowest_terms, single_atom, tidy, vanishes
 from truncverify.algebra.terms import (
@@ -159,8 +161,8 @@ def gamma(term: Term) -> Term:
         return atom("gamma", term).term
     n = int(value.floor())
     if value.q == 1:
-        return constant(fmpq(fmpz.fac_ui(n - 1)))
-    return abs_power(PI, HALF) * fmpq(fmpz.fac_ui(2 * n), fmpz.fac_ui(n) * 4**n)
+        return constant(factorial(n - 1))
+    return abs_power(PI, HALF) * constant(Fraction(factorial(2 * n), factorial(n) * 4**n))
 
 
 def polygamma(order: int, term: Term) -> Term:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import compress
 from typing import NamedTuple
 
 from flint import arb, fmpq
 
 from truncverify.algebra.balls import integer_power
-from truncverify.algebra.signs import Signs
+from truncverify.algebra.signs import NEGATIVE, POSITIVE, Signs
 from truncverify.algebra.terms import Exponent, rational
 
 _ZERO, _INFINITY = arb(0), arb("inf")
@@ -20,6 +21,13 @@ def _down(ball: arb) -> arb:
 
 def _up(ball: arb) -> arb:
     return _INFINITY if ball.is_nan() else ball if ball.is_exact() else ball.upper()
+
+
+def _corner(a: arb, a_open: bool, b: arb, b_open: bool) -> tuple[arb, bool]:
+    """The product of two ends, and whether it is only approached. Zero times infinity is zero here."""
+    if a.is_zero() or b.is_zero():
+        return _ZERO, (a_open or not a.is_zero()) and (b_open or not b.is_zero())
+    return a * b, a_open or b_open
 
 
 class Interval(NamedTuple):
@@ -40,8 +48,11 @@ class Interval(NamedTuple):
         low, high, low_open, high_open = self
         if low > high or (low == high and (low_open or high_open)):
             return frozenset()
-        has_zero = (low < 0 or (low == 0 and not low_open)) and (high > 0 or (high == 0 and not high_open))
-        return frozenset(sign for sign, has in ((-1, low < 0), (0, has_zero), (1, high > 0)) if has)
+        if low > _ZERO or high < _ZERO:
+            return POSITIVE if low > _ZERO else NEGATIVE
+        below, above = low < _ZERO, high > _ZERO
+        has_zero = (below or not low_open) and (above or not high_open)
+        return frozenset(compress((-1, 0, 1), (below, has_zero, above)))
 
     @property
     def bounded(self) -> bool:
@@ -54,11 +65,13 @@ class Interval(NamedTuple):
 
     def within(self, signs: Signs) -> Interval:
         """The part that has one of these signs, or an interval around that part."""
-        strict = 0 not in signs or (self.low == 0 == self.high and not signs)
+        strict = 0 not in signs
         low, high = -_INFINITY if -1 in signs else _ZERO, _INFINITY if 1 in signs else _ZERO
         part = self.meet(Interval(low, high, strict, strict))
         return Interval(
-            *part[:2], part.low_open or (strict and part.low == 0), part.high_open or (strict and part.high == 0)
+            *part[:2],
+            part.low_open or (strict and part.low == _ZERO),
+            part.high_open or (strict and part.high == _ZERO),
         )
 
     def plus(self, other: Interval) -> Interval:
@@ -69,24 +82,34 @@ class Interval(NamedTuple):
         return Interval(_down(-self.high), _up(-self.low), self.high_open, self.low_open)
 
     def times(self, other: Interval) -> Interval:
-        if self.low > 0 and other.low > 0:
-            low, high = _down(self.low * other.low), _up(self.high * other.high)
-            return Interval(low, high, self.low_open or other.low_open, self.high_open or other.high_open)
-        corners = []
-        for a, a_open in ((self.low, self.low_open), (self.high, self.high_open)):
-            for b, b_open in ((other.low, other.low_open), (other.high, other.high_open)):
-                if a.is_zero() or b.is_zero():
-                    corners.append((_ZERO, (a_open or not a.is_zero()) and (b_open or not b.is_zero())))
-                else:
-                    corners.append((a * b, a_open or b_open))
+        (a, b, a_open, b_open), (c, d, c_open, d_open) = self, other
+        if a >= _ZERO and c >= _ZERO and b > _ZERO and d > _ZERO:
+            low_open = (a_open or c_open) and (a_open or a > _ZERO) and (c_open or c > _ZERO)
+            return Interval(_down(a * c), _up(b * d), low_open, b_open or d_open)
+        if a < _ZERO < b and c >= _ZERO and d > _ZERO:
+            return Interval(_down(a * d), _up(b * d), a_open or d_open, b_open or d_open)
+        if c < _ZERO < d and a >= _ZERO and b > _ZERO:
+            return other.times(self)
+        corners = [
+            _corner(a, a_open, c, c_open),
+            _corner(a, a_open, d, d_open),
+            _corner(b, b_open, c, c_open),
+            _corner(b, b_open, d, d_open),
+        ]
         # At a tie the closed end wins. Exact Arb numbers compare exactly.
         low, low_open = min((_down(value), is_open) for value, is_open in corners)
         high, high_closed = max((_up(value), not is_open) for value, is_open in corners)
         return Interval(low, high, low_open, not high_closed)
 
+    def scaled(self, factor: arb) -> Interval:
+        """Times a ball that does not contain zero."""
+        if factor > _ZERO:
+            return Interval(_down(self.low * factor), _up(self.high * factor), self.low_open, self.high_open)
+        return Interval(_down(self.high * factor), _up(self.low * factor), self.high_open, self.low_open)
+
     def magnitude(self) -> Interval:
-        if self.low >= 0 or self.high <= 0:
-            return self if self.low >= 0 else self.negated()
+        if self.low >= _ZERO or self.high <= _ZERO:
+            return self if self.low >= _ZERO else self.negated()
         return Interval(_ZERO, max(self.high, _up(-self.low)))
 
     def increasing(self, function: Callable[[arb], arb], values: Interval) -> Interval:
@@ -96,12 +119,12 @@ class Interval(NamedTuple):
         return Interval(low, high, self.low_open, self.high_open).meet(values)
 
     def reciprocal(self) -> Interval:
-        if self.high <= 0 and self.low < 0:
+        if self.high <= _ZERO and self.low < _ZERO:
             return self.negated().reciprocal().negated()
-        if self.low < 0 or self.high <= 0:
+        if self.low < _ZERO or self.high <= _ZERO:
             return REALS
         low = _down(1 / self.high) if self.high.is_finite() else _ZERO
-        high = _up(1 / self.low) if self.low > 0 else _INFINITY
+        high = _up(1 / self.low) if self.low > _ZERO else _INFINITY
         return Interval(low, high, self.high_open or low.is_zero(), self.low_open)
 
     def power(self, power: Exponent) -> Interval:

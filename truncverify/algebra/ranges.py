@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import lru_cache, partial, reduce
 
 from flint import arb
 
@@ -12,9 +12,8 @@ from truncverify.algebra.calculus import map_powers, reapply
 from truncverify.algebra.factoring import factor_power
 from truncverify.algebra.interval import ABOVE_ZERO, REALS, Interval
 from truncverify.algebra.signs import NONNEGATIVE, NONPOSITIVE, Signs
-from truncverify.algebra.terms import Atom, Exponent, Monomial, Term, total
+from truncverify.algebra.terms import UNIT, Atom, Exponent, Monomial, Term, total
 
-_ONE = Interval.around(1)
 _WAVE = Interval(arb(-1), arb(1))
 _PROBABILITY = Interval(arb(0), arb(1), True, True)
 
@@ -22,33 +21,33 @@ _PROBABILITY = Interval(arb(0), arb(1), True, True)
 class Ranges:
     """Enclosures of terms, at the points where they are defined and the given terms lie in the given intervals."""
 
-    def __init__(self, known: Mapping[Term, Interval]) -> None:
-        self._known = known
+    def __init__(self, known: Mapping[Term, Interval], integral: Callable[[Atom], Interval] = lambda _: REALS) -> None:
+        self._known, self._integral = known, integral
         self._terms: dict[Term, Interval] = {}
         self._atoms: dict[Atom, Interval] = {}
-        self._monomials: dict[Monomial, Interval] = {}
+        self._monomials: dict[Monomial, Interval] = {UNIT: Interval.around(1)}
 
     def of(self, term: Term) -> Interval:
-        if term not in self._terms:
-            result = Interval.around(0)
-            for monomial, coefficient in term.ordered:
-                result = result.plus(self._monomial(monomial).times(Interval.around(coefficient)))
-            self._terms[term] = result.meet(self._known.get(term, REALS))
-        return self._terms[term]
+        if (result := self._terms.get(term)) is None:
+            result = reduce(Interval.plus, self.parts(term)) if term else Interval.around(0)
+            self._terms[term] = result = result.meet(known) if (known := self._known.get(term)) else result
+        return result
+
+    def parts(self, term: Term) -> list[Interval]:
+        """Of each monomial with its coefficient, in order."""
+        return [self._monomial(monomial).scaled(arb(coefficient)) for monomial, coefficient in term.ordered]
 
     def _monomial(self, monomial: Monomial) -> Interval:
-        if monomial not in self._monomials:
-            result, pairs = _ONE, sorted(monomial)
-            exponentials = [each.args[0] * power for each, power in pairs if each.kind == "exp"]
-            for each, power in pairs:
-                result = result.times(self.of_atom(each).power(power))
-            if len(exponentials) > 1:
+        if (result := self._monomials.get(monomial)) is None:
+            (each, power), rest, joined = _peel(monomial)
+            result = (
+                self._monomial(rest).times(self._monomial(monomial - rest)) if rest else self.of_atom(each).power(power)
+            )
+            if joined is not None:
                 # exp(a)*exp(-b) can be bounded although neither factor is.
-                joined = self.of(total(exponentials)).increasing(arb.exp, ABOVE_ZERO)
-                others = frozenset(pair for pair in pairs if pair[0].kind != "exp")
-                result = result.meet(joined.times(self._monomial(others)))
+                result = result.meet(self.of(joined).increasing(arb.exp, ABOVE_ZERO))
             self._monomials[monomial] = result
-        return self._monomials[monomial]
+        return result
 
     def of_atom(self, each: Atom) -> Interval:
         if each not in self._atoms:
@@ -57,7 +56,7 @@ class Ranges:
 
     def _natural(self, each: Atom) -> Interval:
         if each.kind in ("variable", "integral"):
-            return REALS
+            return REALS if each.free else self._integral(each)
         if each.kind == "pi":
             return Interval.around(arb.pi())
         inner = self.of(each.args[0])
@@ -80,6 +79,16 @@ class Ranges:
             case "cos":
                 return _wave(inner, arb.cos, lambda x: -x.sin())
         return _gamma_family(each, inner)
+
+
+@lru_cache(maxsize=1 << 15)
+def _peel(monomial: Monomial) -> tuple[tuple[Atom, Exponent], Monomial, Term | None]:
+    """One power and the rest, the exponentials last; and, for a product of exponentials, the sum of their arguments."""
+    pair = min(monomial, key=lambda pair: (pair[0].kind == "exp", pair[0].key))
+    joined = (
+        total(each.args[0] * power for each, power in monomial) if pair[0].kind == "exp" and len(monomial) > 1 else None
+    )
+    return pair, monomial - {pair}, joined
 
 
 def _wave(inner: Interval, function: Callable[[arb], arb], slope: Callable[[arb], arb]) -> Interval:

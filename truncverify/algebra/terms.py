@@ -20,7 +20,7 @@ import threading
 import zlib
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
@@ -30,7 +30,7 @@ Exponent: TypeAlias = int | Fraction
 Monomial: TypeAlias = "frozenset[tuple[Atom, Exponent]]"
 Scalar: TypeAlias = int | Fraction | fmpq
 
-MAX_PRODUCTS = 400_000
+MAX_PRODUCTS = 200_000
 MAX_BITS = 1 << 18
 UNIT: Monomial = frozenset()
 
@@ -47,10 +47,34 @@ def rational(value: Scalar) -> fmpq:
     return fmpq(value.numerator, value.denominator) if isinstance(value, Fraction) else fmpq(value)
 
 
+class _Ratio(Fraction):
+    """A fractional exponent. Monomials are hashed all the time, and a plain Fraction is slow at it."""
+
+    __slots__ = ("known_hash",)
+    known_hash: int
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return self.known_hash
+
+
+@lru_cache(maxsize=1 << 12)
+def _ratio(numerator: int, denominator: int) -> Fraction:
+    ratio = _Ratio(numerator, denominator)
+    ratio.known_hash = Fraction.__hash__(ratio)
+    return ratio
+
+
 def exponent(value: Scalar) -> Exponent:
     """An int where possible, because those are much faster."""
+    if type(value) is int or type(value) is _Ratio:
+        return value
     numerator, denominator = int(value.numerator), int(value.denominator)
-    return numerator if denominator == 1 else Fraction(numerator, denominator)
+    return numerator if denominator == 1 else _ratio(numerator, denominator)
+
+
+@lru_cache(maxsize=1 << 12)
+def add_exponents(left: Exponent, right: Exponent) -> Exponent:
+    return exponent(left + right)
 
 
 class Atom:
@@ -66,6 +90,7 @@ class Atom:
         self.key = (self.depth, kind, str(label), *(arg.digest for arg in args))
         self.period = 1 if kind == "base" else 2 if kind in ("abs", "cos") else 0
         """The power of this atom that can be written without it, if any."""
+        self._powers: dict[Exponent, Term] = {}
 
     def __lt__(self, other: Atom) -> bool:
         return self.key < other.key
@@ -78,6 +103,11 @@ class Atom:
         return self.power(1)
 
     def power(self, power: Exponent) -> Term:
+        if (result := self._powers.get(power)) is None:
+            result = self._powers[power] = self._power(power)
+        return result
+
+    def _power(self, power: Exponent) -> Term:
         is_number = self.kind == "base" and self.args[0].rational is not None
         if self.period and (power >= self.period or (power < 0 and is_number)):
             count, rest = divmod(power, self.period)
@@ -220,14 +250,15 @@ def _multiply(left: Monomial, right: Monomial) -> Monomial | Term:
     powers, overflow = dict(left), []
     for each, power in right:
         if each in powers:
-            power += powers.pop(each)
+            power = add_exponents(power, powers.pop(each))
             if each.period and power >= each.period:
                 overflow.append(each.power(power))
                 continue
-        if power:
-            powers[each] = exponent(power)
+            if not power:
+                continue
+        powers[each] = power
     monomial = frozenset(powers.items())
-    return product([Term({monomial: fmpq(1)}), *overflow]) if overflow else monomial
+    return reduce(Term.__mul__, overflow, Term({monomial: fmpq(1)})) if overflow else monomial
 
 
 def constant(value: Scalar) -> Term:

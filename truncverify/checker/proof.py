@@ -1,0 +1,51 @@
+"""Checks a tree of steps against a claim."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from truncverify.checker.context import Context
+from truncverify.checker.goal import ABSURD, Goal, require
+from truncverify.checker.rules import RULES
+from truncverify.expression.graph import FALSE
+from truncverify.reading.claim import Problem
+
+
+@dataclass(frozen=True)
+class Step:
+    """A rule, its arguments, and a proof of each goal that it leaves and that is not evident."""
+
+    rule: str
+    arguments: Mapping[str, Any]
+    then: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A goal and how it was shown. An evident goal has no step."""
+
+    goal: Goal
+    step: Step | None
+    parts: tuple[Checked, ...] = ()
+
+
+def first_goal(problem: Problem, *, vacuous: bool = False) -> Goal:
+    """That the claim holds at every admissible point or, if ``vacuous``, that there is none."""
+    if vacuous:
+        problem = Problem(FALSE, problem.assumptions, problem.variables, problem.integers)
+    return Goal(Context(), ABSURD, problem.integers, problem)
+
+
+def check(goal: Goal, step: Step) -> Checked:
+    """Raises Rejected, or Unsupported, unless the step proves the goal."""
+    parts, proofs = [], list(reversed(step.then))
+    for part in RULES[step.rule](goal, **step.arguments):
+        if part.evident:
+            parts.append(Checked(part, None))
+        else:
+            require(proofs, f"a goal of '{step.rule}' has no proof")
+            parts.append(check(part, proofs.pop()))
+    require(not proofs, f"'{step.rule}' has more proofs than goals")
+    return Checked(goal, step, tuple(parts))
