@@ -1,0 +1,155 @@
+"""A goal as the tactics see it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cached_property
+from math import comb, gcd, lcm, prod
+from typing import NamedTuple
+
+import numpy as np
+from flint import arb, fmpq
+
+from truncverify.algebra.factoring import denominators, lowest_terms, whole_power
+from truncverify.algebra.signs import NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Signs, opposite
+from truncverify.algebra.terms import ZERO, Atom, Exponent, Term, Unsupported, constant, exponent, total
+from truncverify.checker.context import Context, Fact
+from truncverify.checker.goal import Goal
+from truncverify.search.proof.cloud import Cloud
+
+_LONGEST_QUOTIENT = 300
+REMOVABLE = ("log", "normal_cdf", "atan", "integral", "polygamma")
+"""The atoms that a derivative removes where they stand alone. It never removes an exponential."""
+
+
+class Bound(NamedTuple):
+    """``side * (v - value)`` has these signs: side 1 is a lower bound."""
+
+    value: Term
+    side: int
+    signs: Signs
+
+
+class Position:
+    def __init__(self, goal: Goal, make_cloud: Callable[[], Cloud], spend: Callable[[int], None]) -> None:
+        self.goal, self.context, self._make_cloud, self.spend = goal, goal.context, make_cloud, spend
+        self.term, self.signs = goal.target
+        self.touches = False
+        """Whether subdivision has met a point where the target comes too close to zero."""
+        self.stubborn_points: list[dict[str, float]] = []
+
+    def is_false(self) -> bool:
+        """Whether the target fails at a sample point. The first such point is kept."""
+        points = self.cloud.points
+        if self.goal.problem is not None or not points.count:
+            return False
+        certain = points.values(self.term).certain
+        failing = np.flatnonzero((certain != 0) & ~np.isin(certain, list(self.signs))) if self.term else [0]
+        self.stubborn_points += [{name: float(row[i]) for name, row in points.coordinates.items()} for i in failing[:1]]
+        return len(failing) > 0
+
+    @cached_property
+    def cloud(self) -> Cloud:
+        return self._make_cloud()
+
+    @property
+    def strict(self) -> bool:
+        return 0 not in self.signs
+
+    @cached_property
+    def variables(self) -> list[str]:
+        return sorted(self.term.free)
+
+    @cached_property
+    def atoms(self) -> list[Atom]:
+        return [each for each in self.term.atoms if each.free]
+
+    @cached_property
+    def inequalities(self) -> list[Fact]:
+        return inequalities(self.context)
+
+
+def inequalities(context: Context) -> list[Fact]:
+    """The facts that are inequalities, each turned to say that its term is positive or not negative."""
+    facts = [(term, signs) for term, signs in context.facts.items() if signs not in (NULL, NONZERO)]
+    return [Fact(term, signs) if 1 in signs else Fact(-term, opposite(signs)) for term, signs in facts]
+
+
+def cleared_size(term: Term) -> int:
+    """Roughly how many monomials it takes to put the term over one denominator."""
+    rows = [dict(monomial) for monomial in term.parts]
+    least = {each: min(row.get(each, 0) for row in rows) for each in denominators(term)}
+    sizes = (
+        prod(
+            comb(n + len(each.args[0]) - 1, n) for each, power in least.items() for n in [int(row.get(each, 0) - power)]
+        )
+        for row in rows
+    )
+    return int(sum(size**0.7 for size in sizes))
+
+
+def inside_atoms(term: Term, name: str) -> bool:
+    """Whether the variable occurs other than as a power of itself."""
+    return any(name in each.free and each.kind != "variable" for each in term.atoms)
+
+
+def common_step(each: Atom, *terms: Term) -> Exponent:
+    """The largest power of the atom of which all its powers in the terms are whole powers."""
+    powers = [Fraction(power) for term in terms for power in term.coefficients(each) if power]
+    return exponent(Fraction(gcd(*(p.numerator for p in powers)), lcm(*(p.denominator for p in powers)))) or 1
+
+
+def linear_parts(term: Term, each: Atom, step: Exponent = 1) -> tuple[Term, Term] | None:
+    """The term as ``slope * atom**step + rest``."""
+    parts = term.coefficients(each) if each in term.atoms else {}
+    return (parts[step], parts.get(0, ZERO)) if step in parts and parts.keys() <= {0, step} else None
+
+
+def over(top: Term, bottom: Term) -> Term:
+    return lowest_terms(top * whole_power(bottom, -1))
+
+
+def divide(term: Term, divisor: Term, each: Atom) -> tuple[Term, Term]:
+    """Quotient and remainder, as polynomials in one atom."""
+    rest, lower = term.coefficients(each), divisor.coefficients(each)
+    degree, quotient = max(lower), []
+    inverse = whole_power(lower.pop(degree), -1)
+    while rest and (top := max(rest)) >= degree:
+        part = rest.pop(top) * inverse
+        if len(part) > _LONGEST_QUOTIENT:
+            raise Unsupported("the quotient is too large")
+        quotient.append(part * each.power(exponent(top - degree)))
+        for power, coefficient in lower.items():
+            rest[power + top - degree] = rest.get(power + top - degree, ZERO) - part * coefficient
+    return total(quotient), total(c * each.power(exponent(power)) for power, c in rest.items())
+
+
+def exact_rational(end: arb) -> fmpq:
+    mantissa, power = end.man_exp()
+    return fmpq(mantissa) * fmpq(2) ** int(power)
+
+
+def short_rational(end: arb, side: int) -> fmpq:
+    """An interval's end, rounded outward to a short binary fraction."""
+    mantissa, power = map(int, end.man_exp())
+    dropped = max(abs(mantissa).bit_length() - 20, 0)
+    rounded = (mantissa >> dropped) if side > 0 else -(-mantissa >> dropped)
+    return fmpq(rounded) * fmpq(2) ** (power + dropped)
+
+
+def bounds(context: Context, each: Atom, step: Exponent = 1) -> list[Bound]:
+    """The evident bounds on a power of an atom: from the facts that are linear in it, and from its interval."""
+    found = []
+    for term, signs in inequalities(context):
+        parts = linear_parts(term, each, step)
+        if parts and (slope := context.signs(parts[0])) in (POSITIVE, NEGATIVE):
+            found.append(Bound(over(-parts[1], parts[0]), min(slope), signs))
+    low, high, low_open, high_open = context.ranges.of(each.power(step))
+    for end, side, is_open in ((low, 1, low_open), (high, -1, high_open)):
+        if end.is_finite() and (end.is_zero() or 1e-60 < abs(end) < 1e60):
+            value = constant(short_rational(end, side))
+            constants = [bound.value for bound in found if bound.side == side and not bound.value.free]
+            if not any(context.ranges.of((known - value) * side).low >= 0 for known in constants):
+                found.append(Bound(value, side, POSITIVE if is_open else NONNEGATIVE))
+    return found

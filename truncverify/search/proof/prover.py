@@ -1,0 +1,165 @@
+"""Best-first search over a graph of goals. Tactics propose moves, and the checker's own rules carry them out."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Hashable
+from contextlib import suppress
+from math import inf
+
+from truncverify.algebra.balls import WorkingPrecision
+from truncverify.algebra.terms import Unsupported
+from truncverify.checker.context import PRECISION
+from truncverify.checker.goal import Goal, Rejected
+from truncverify.checker.proof import Step
+from truncverify.checker.rules import RULES
+from truncverify.search.proof.cloud import Cloud
+from truncverify.search.proof.nodes import Draft, Node, Option, difficulty
+from truncverify.search.proof.plans import Next, Plan
+from truncverify.search.proof.position import Position, cleared_size
+from truncverify.search.proof.tactics import quick_proof, tactics_for
+
+_LONGEST_PATH = 120
+_OVERDRAFT, _MOST_STUBBORN = 30_000, 12
+_EASY = 4.0
+_EQUIVALENT = ("cases", "whole", "substitute")
+_LARGEST_TARGET = 20_000
+
+
+class _OutOfWork(Exception):
+    pass
+
+
+class Prover:
+    """Work is counted in operations on monomials and not in seconds, so the outcome is the same on every machine.
+
+    ``deadline``, a reading of ``time.monotonic``, is only a backstop.
+    """
+
+    def __init__(self, goal: Goal, deadline: float = inf) -> None:
+        self.work, self.timed_out = 0, False
+        self._most_work, self._deadline = 0, deadline
+        self._nodes: dict[Hashable, Node] = {}
+        self._clouds: dict[Hashable, Cloud] = {}
+        with WorkingPrecision(PRECISION):
+            self.root = self._node(goal, None)
+
+    def search(self, work: int) -> Step | None:
+        """Go on until this much work has been done in all. A later call takes up where this one stops."""
+        # A piece of work that has begun may finish, since it cannot be resumed.
+        self._most_work = work + _OVERDRAFT
+        with WorkingPrecision(PRECISION), suppress(_OutOfWork):
+            while self.root.proof is None and self.root.distance < inf and self.work < work:
+                self._advance(self.root, 0)
+        return self.root.proof
+
+    def spend(self, work: int) -> None:
+        self.work += work
+        self.timed_out = time.monotonic() > self._deadline
+        if self.work > self._most_work or self.timed_out:
+            raise _OutOfWork
+
+    def stubborn_points(self) -> list[dict[str, float]]:
+        """Where goals failed or came closest to it, for the counterexample search to look at."""
+        return [point for node in self._nodes.values() for point in node.position.stubborn_points][:_MOST_STUBBORN]
+
+    def _node(self, goal: Goal, near: Node | None) -> Node:
+        context = goal.context
+        names = goal.target.term.free.union(*(term.free for term in context.facts))
+        facts = frozenset(context.facts.items()), goal.integers
+        limits = frozenset((t, float(i.low), float(i.high), i[2:]) for t, i in context.bounds.items() if len(t) == 1)
+        key = facts, limits, goal.target, goal.problem
+
+        def cloud() -> Cloud:
+            if (facts, names) not in self._clouds:
+                made = Cloud(context, names, goal.integers, near.position.cloud if near else None)
+                self._clouds[facts, names] = made
+                self.spend((1 + made.rounds) * (30 + 10 * len(names) + sum(10 + len(term) for term in context.facts)))
+            return self._clouds[facts, names]
+
+        if key not in self._nodes:
+            self._nodes[key] = Node(Position(goal, cloud, self.spend), guess := difficulty(goal), guess)
+        return self._nodes[key]
+
+    def _start(self, node: Node) -> None:
+        """Close the goal at once if that is easy, and drop it if it is false."""
+        if node.tactics is not None:
+            return
+        position, node.tactics = node.position, []
+        self.spend(20 + 3 * len(position.term))
+        with suppress(Unsupported, Rejected):
+            if (quick := quick_proof(position.goal)) is not None:
+                node.proof = self._draft(position.goal, quick, node).proof
+            if node.proof is None:
+                node.false = position.is_false()
+                node.tactics = [] if node.false else tactics_for(position)
+        node.choose()
+
+    def _draft(self, goal: Goal, plan: Plan, near: Node) -> Draft:
+        goals = RULES[plan.rule](goal, **plan.arguments)
+        parts: list[Draft | Node] = []
+        for index, part in enumerate(goals, -len(goals)):
+            if (size := cleared_size(part.target.term)) > _LARGEST_TARGET:
+                raise Unsupported("the goal is too large")
+            self.spend(
+                8
+                + 3 * len(part.target.term)
+                + size // 2
+                + (part.context is not goal.context) * 15 * len(part.context.facts)
+            )
+            if not part.evident:
+                inner: Next = plan.inner.get(index)
+                inner = inner(part) if callable(inner) else inner
+                parts.append(self._node(part, near) if inner is None else self._draft(part, inner, near))
+                if plan.rule == "unfold" and isinstance(parts[-1], Node) and parts[-1].position.goal.problem is None:
+                    near = parts[-1]
+        return Draft(plan, goal, parts)
+
+    def _advance(self, node: Node, depth: int) -> None:
+        """Go down the most promising line, do one piece of work at its end, and update the distances on the way up."""
+        if node.tactics is None:
+            self._start(node)
+            return
+        node.active = True
+        before, option = self.work, node.choose()
+        try:
+            if depth > _LONGEST_PATH:
+                node.tactics, node.options = [], []
+            elif option is not None:
+                self._pursue(node, option, depth)
+            elif node.tactics:
+                self._consult(node)
+            node.choose()
+        finally:
+            node.active = False
+            if option is not None:
+                option.work += self.work - before
+
+    def _consult(self, node: Node) -> None:
+        assert node.tactics
+        with suppress(Unsupported, Rejected):
+            for move in node.tactics.pop(0)[1](node.position):
+                node.options.append(Option(move))
+                if move.forced:
+                    node.tactics.clear()
+
+    def _pursue(self, node: Node, option: Option, depth: int) -> None:
+        self.spend(1)
+        if option.draft is None:
+            try:
+                option.draft = self._draft(node.position.goal, option.move.plan, node)
+            except (Unsupported, Rejected):
+                option.invalid = True
+                return
+            option.open_goals = option.draft.goals
+        elif waiting := [goal for goal in option.open_goals if goal.proof is None]:
+            # A false goal sinks the whole move, so every goal is looked at before any is worked on.
+            self._advance(
+                max(waiting, key=lambda goal: (goal.tactics is None, goal.distance < _EASY, goal.distance)), depth + 1
+            )
+        if all(goal.proof is not None for goal in option.open_goals):
+            node.proof = option.draft.proof
+        move = option.move
+        equivalent = move.equivalent or (move.plan.rule in _EQUIVALENT and not any(move.plan.inner.values()))
+        if equivalent and any(goal.false for goal in option.open_goals):
+            node.false, node.tactics, node.options = True, [], [option]

@@ -1,0 +1,71 @@
+"""Tactics: each looks at a goal and proposes moves, using sample points to leave out those that cannot work."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
+
+from truncverify.algebra.signs import NONNEGATIVE, NULL, POSITIVE
+from truncverify.search.proof.plans import Move
+from truncverify.search.proof.position import Position
+from truncverify.search.proof.tactics import (
+    claims,
+    coefficients,
+    elimination,
+    facts,
+    inverting,
+    monotonicity,
+    splitting,
+    subdivision,
+    symmetry,
+    targets,
+)
+from truncverify.search.proof.tactics.elimination import quick_proof
+
+Tactic: TypeAlias = Callable[[Position], Iterable[Move]]
+
+__all__ = ["Tactic", "quick_proof", "tactics_for"]
+
+
+def tactics_for(position: Position) -> list[tuple[int, Tactic]]:
+    """The tactics that suit a goal, in order, each with the least cost of its moves."""
+    if position.cloud.points.count:
+        return _guided(position)
+    # With no sample point the facts are an equation, or contradictory, and every other tactic is blind.
+    blind = 3 if position.context.facts and NULL not in position.context.facts.values() else 0
+    first: list[tuple[int, Tactic]] = [(0, facts.use_equations)] if position.goal.problem is None else []
+    return [*first, (0, facts.contradict), *((cost + blind, tactic) for cost, tactic in _guided(position))]
+
+
+def _guided(position: Position) -> list[tuple[int, Tactic]]:
+    if position.goal.problem is not None:
+        return [(0, claims.unfold)]
+    first: list[tuple[int, Tactic]] = [(0, splitting.few_whole_values)]
+    if not position.term:
+        return [*first, (1, splitting.whole_values)]
+    first += [(0, splitting.remove_abs), (0, facts.bound_abs), (0, facts.project)]
+    if position.signs == NULL:
+        return [*first, (0, targets.by_factors), (1, monotonicity.constant_along), (2, targets.both_ways)]
+    if position.signs not in (POSITIVE, NONNEGATIVE):
+        return [*first, (0, targets.turn), (0, targets.by_factors), (1, splitting.on_facts)]
+    if not targets.is_reduced(position):
+        return [*first, (0, targets.by_factors), (0, monotonicity.as_it_stands), *subdivision.TACTICS]
+    rest: list[tuple[int, Tactic]] = [
+        (0, inverting.compare_arguments),
+        (0, coefficients.expand),
+        (0, facts.lift_order),
+        (0, elimination.by_bounds),
+        (0, inverting.square_roots),
+        (0, monotonicity.with_divisors),
+        (0, splitting.at_zeros),
+        (1, symmetry.remove_parameter),
+        (1, elimination.complete_square),
+        (1, inverting.logarithms),
+        (1, splitting.whole_values),
+        (1, splitting.on_facts),
+        (1, elimination.between_bounds),
+        (2, splitting.on_signs),
+        (2, monotonicity.near_ends),
+        *subdivision.TACTICS,
+    ]
+    return first + sorted(rest, key=lambda entry: entry[0])

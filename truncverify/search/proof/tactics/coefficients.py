@@ -1,0 +1,62 @@
+"""Chooses bounds for the atoms so that every coefficient of the target has the right sign."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice, permutations
+from math import prod
+
+from truncverify.algebra.signs import POSITIVE
+from truncverify.algebra.terms import Atom
+from truncverify.checker.rules.algebraic import Span, expanded_signs
+from truncverify.search.proof.plans import Move, plan
+from truncverify.search.proof.position import Bound, Position, bounds, common_step
+
+_MOST_ORDERS, _MOST_COEFFICIENTS, _LONGEST_BOUND = 6, 6000, 4
+
+
+def expand(position: Position) -> Iterator[Move]:
+    term, context = position.term, position.context
+    found: dict[Atom, list[Bound]] = {}
+    waiting = list(position.atoms)
+    for each in waiting:
+        usable = bounds(context, each, common_step(each, term))
+        found[each] = [
+            b
+            for b in usable
+            if len(b.value) <= _LONGEST_BOUND and all(len(a.free) < 2 or a.kind != "base" for a in b.value.atoms)
+        ]
+        waiting += [a for b in found[each] for a in b.value.atoms if a.free and a not in waiting and a.kind != "base"]
+    linked = [each for each in found if any(bound.value.free for bound in found[each])]
+    rest = [each for each in found if each not in linked]
+    orders = [[], *islice(permutations(linked), _MOST_ORDERS), linked[::-1]]
+    tried = []
+    for order in orders:
+        spans = _spans(position, [*order, *rest] if order else list(position.atoms), found, symbolic=bool(order))
+        size = prod(len(term.coefficients(span.power.atoms[0])) + 1 for span in spans if None not in span)
+        if spans and spans not in tried and size <= _MOST_COEFFICIENTS:
+            tried.append(spans)
+            position.spend(10 + len(term) * (2 + len(spans)) + size // 4)
+            if expanded_signs(context, term, spans) <= position.signs:
+                yield Move(0, plan("expand", spans=spans), forced=True)
+                return
+
+
+def _spans(position: Position, order: list[Atom], found: dict[Atom, list[Bound]], *, symbolic: bool) -> list[Span]:
+    """Each atom takes its tightest bounds among those that mention only later atoms."""
+    spans: list[Span] = []
+    present = set(position.atoms)
+    for index, each in enumerate(order):
+        done = set(order[: index + 1])
+        usable = [b for b in found[each] if done.isdisjoint(b.value.atoms) and (symbolic or not b.value.free)]
+        low, high = (
+            next((b for b in sorted(usable, key=lambda b: not b.value.free) if b.side == side), None)
+            for side in (1, -1)
+        )
+        if low and high and POSITIVE not in (low.signs, high.signs, position.context.signs(high.value - low.value)):
+            low, high = (low, None) if low.value.free else (None, high)
+        if each in present and (low or high):
+            # Bounds may bring in odd powers of an atom whose powers were all even.
+            spans.append(Span(each.power(common_step(each, position.term)), low and low.value, high and high.value))
+            present.update(*(bound.value.atoms for bound in (low, high) if bound))
+    return spans

@@ -1,0 +1,235 @@
+"""Finds a variable, an end and a divisor such that the target over the divisor is monotone away from that end."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from truncverify.algebra.calculus import derivative, substitute
+from truncverify.algebra.factoring import factor, factor_power, vanishes
+from truncverify.algebra.limits import SignNeeded, limit
+from truncverify.algebra.signs import NONNEGATIVE, NONZERO, NULL, POSITIVE, Signs, times
+from truncverify.algebra.terms import ONE, Term, Unsupported, constant, product, symbol
+from truncverify.checker.context import Fact
+from truncverify.checker.goal import all_conditions
+from truncverify.search.proof.numerics import Points
+from truncverify.search.proof.plans import Move, Next, Plan, cases, have, plan
+from truncverify.search.proof.position import REMOVABLE, Position, bounds, inside_atoms, linear_parts
+
+_MOST_LEVELS = 4
+
+
+class _End(NamedTuple):
+    """``side * (x - value)`` has these signs. A value of None is infinite."""
+
+    value: Term | None
+    side: int
+    signs: Signs
+
+
+def _ends(position: Position, name: str) -> list[_End]:
+    found = [_End(*bound) for bound in bounds(position.context, symbol(name).atoms[0]) if name not in bound.value.free]
+    return found + [_End(None, side, POSITIVE) for side in (1, -1) if not any(end.side == side for end in found)]
+
+
+def _is_transcendental(term: Term, name: str) -> bool:
+    return any(name in each.free and each.kind not in ("variable", "base") for each in term.all_atoms)
+
+
+def _divisors(position: Position, name: str) -> list[Term]:
+    """The inverses of the coefficients that, once divided out, let a derivative remove an atom or lower its degree."""
+    term, leads = position.term, []
+    moving = [each for each in position.atoms if name in each.free]
+    removable = [each for each in moving if each.kind in REMOVABLE]
+    for each in removable or moving:
+        parts = term.coefficients(each)
+        leads.append(parts[max(parts)])
+        if each.kind == "exp":
+            leads += [parts[min(parts)], parts[max(parts)] * each.power(max(parts))]
+    exponentials = [each for each in moving if each.kind == "exp"]
+    levels = [
+        product(each.power(-dict(monomial).get(each, 0)) for each in exponentials) for monomial, _ in term.ordered
+    ]
+    found = list(dict.fromkeys([ONE, *levels]))[:_MOST_LEVELS]
+    for lead in leads:
+        position.spend(10 + 3 * len(lead))
+        factors = [(base, power) for base, power in factor(lead).factors if name in base.free]
+        if all(signs := [position.cloud.sign(base) for base, _ in factors]):
+            flip = (-1) ** sum(sign < 0 and power % 2 == 1 for sign, (_, power) in zip(signs, factors, strict=True))
+            found.append(product(factor_power(base, -power) for base, power in factors) * flip)
+    return list(dict.fromkeys(found))
+
+
+def as_it_stands(position: Position) -> Iterator[Move]:
+    """The way a target was written often suits differentiation better than its numerator does."""
+    divided = {each for monomial in position.term.parts for each, power in monomial if power < 0 and each.kind != "exp"}
+    unsettled = [base for base, power in position.context.split(position.term)[1] if power > 0]
+    for name in sorted(frozenset().union(*(base.free for base in unsettled))):
+        if any(name in each.free for each in divided) and _is_transcendental(position.term, name):
+            yield from _from_each_end(position, name, ONE)
+
+
+def with_divisors(position: Position) -> Iterator[Move]:
+    for name in position.variables:
+        carriers = [each for each in position.atoms if name in each.free]
+        if len(carriers) > 1 or carriers[0].kind != "variable":
+            for divisor in _divisors(position, name):
+                yield from _from_each_end(position, name, divisor)
+
+
+def _segment(position: Position, name: str, end: _End) -> Points:
+    """For each sample point, one between it and the end."""
+    points = position.cloud.points
+    here, share = points.coordinates[name], (np.arange(points.count) * 0.618034 + 0.3) % 1
+    if end.value is None:
+        return points.moved(name, here - end.side * (1 + np.abs(here)) * share / (1 - share))
+    return points.moved(name, here + (points.floats(end.value) - here) * share)
+
+
+def _from_each_end(position: Position, name: str, divisor: Term) -> Iterator[Move]:
+    function = position.term * divisor
+    slope = derivative(function, name)
+    position.spend(20 + 3 * len(slope))
+    seen = position.cloud.signs(slope)
+    for end in _ends(position, name) if len(seen) < 2 and position.cloud.points.count else ():
+        between = _segment(position, name, end)
+        if -end.side in seen or (between.values(slope).certain == -end.side).any():
+            continue
+        try:
+            for cost, steps in _from_end(position, name, function, end, between):
+                yield Move(cost, steps if divisor == ONE else have(function, position.signs, by=steps))
+        except SignNeeded as needed:
+            side = position.cloud.sign(needed.term)
+            yield Move(2, have(needed.term * side, POSITIVE)) if side else Move(3, cases(needed.term, POSITIVE))
+        except Unsupported:
+            continue
+
+
+def _value_at(position: Position, function: Term, name: str, end: _End) -> tuple[Term, bool]:
+    """The value at an end, and whether it is a limit."""
+    context = position.context
+    if end.value is not None:
+        try:
+            needs = [
+                Fact(substitute(term, name, end.value), signs) for term, signs in all_conditions(function, smooth=False)
+            ]
+            if not any(context.shows(need.negated()) for need in needs):
+                return context.resolve(substitute(function, name, end.value)), False
+        except Unsupported:
+            pass
+    position.spend(200 + 60 * len(function))
+    value, infinite = limit(function, name, end.value, end.side, context.signs)
+    if infinite:
+        raise Unsupported("an infinite limit")
+    return value, True
+
+
+def _compares_values(term: Term) -> bool:
+    """Whether this is ``f(x) - f(y)``, which the order of x and y gives again whenever it is needed."""
+    kinds = {each.kind for each in term.atoms}
+    return len(term) == len(term.atoms) == len(term.free) == 2 and len(kinds) == 1 and kinds != {"variable"}
+
+
+def _kept(position: Position, name: str, end: _End, between: Points) -> tuple[list[Fact], list[Fact]]:
+    """The facts about the variable that seem to hold all the way to the end: the linear ones, and the others."""
+    linear: list[Fact] = []
+    others: list[Fact] = []
+    here = symbol(name)
+    for term, signs in position.context.facts.items():
+        if name not in term.free or signs == NULL or _compares_values(term):
+            continue
+        is_linear = not inside_atoms(term, name) and linear_parts(term, here.atoms[0]) is not None
+        if is_linear and end.value is not None and vanishes(substitute(term, name, end.value)):
+            continue
+        found = set(np.unique(between.values(term).certain)) - {0}
+        if found <= signs and (signs != NONZERO or len(found) == 1):
+            # The far end is left out, so a fact that moves with the variable becomes strict.
+            strictly = is_linear and len(position.context.signs(derivative(term, name))) == 1
+            (linear if is_linear else others).append(Fact(term, signs - NULL if strictly else signs))
+    return linear, others
+
+
+def _from_end(
+    position: Position, name: str, function: Term, end: _End, between: Points
+) -> Iterator[tuple[float, Plan]]:
+    value, by_limit = _value_at(position, function, name, end)
+    position.spend(20 + 2 * len(value))
+    if not position.cloud.allows(value, NONNEGATIVE):
+        return
+    is_zero, away = vanishes(value), frozenset([end.side])
+    side = POSITIVE if by_limit else end.signs
+    # Each choice is the signs of the slope and of the value at the end, and whether to leave out the end itself.
+    choices = [(NONNEGATIVE, position.signs, side)] if not (position.strict and is_zero) else []
+    if position.strict:
+        choices.insert(0 if side == POSITIVE else 1, (POSITIVE, NONNEGATIVE, POSITIVE))
+    linear, others = _kept(position, name, end, between)
+    for extra, keep in enumerate([linear, linear + others] if others else [linear]):
+        for slope, first, gap in choices:
+            steps: Next = plan(
+                "monotone",
+                variable=name,
+                start=end.value,
+                side=times(gap, away),
+                slope=times(slope, away),
+                value=first,
+                by_limit=by_limit,
+                keep=keep,
+            )
+            assert isinstance(steps, Plan)
+            if gap != end.signs and end.value is not None:
+                steps = cases((symbol(name) - end.value) * end.side, POSITIVE, then=steps)
+            yield (0 if is_zero else 1) + extra / 2 + (gap != end.signs and not by_limit), steps
+
+
+def constant_along(position: Position) -> Iterator[Move]:
+    """An identity holds if it does at one end and its derivative vanishes."""
+    for name in position.variables:
+        for end in _ends(position, name) if position.cloud.points.count else ():
+            try:
+                value, by_limit = _value_at(position, position.term, name, end)
+            except Unsupported:
+                continue
+            if not by_limit or end.signs == POSITIVE:
+                keep = _kept(position, name, end, _segment(position, name, end))[0]
+                side = times(end.signs, frozenset([end.side]))
+                steps = plan(
+                    "monotone",
+                    variable=name,
+                    start=end.value,
+                    side=side,
+                    slope=NULL,
+                    value=NULL,
+                    by_limit=by_limit,
+                    keep=keep,
+                )
+                yield Move(1 if vanishes(value) else 2, steps)
+        if len(position.cloud.signs(symbol(name))) == 2:
+            yield Move(2, cases(symbol(name), NONNEGATIVE))
+
+
+def near_ends(position: Position) -> Iterator[Move]:
+    """Cut off a stretch next to an end on which the target is monotone. Boxes may then do the rest."""
+    points = position.cloud.points
+    for name in position.variables if len(position.variables) <= 2 and points.count > 20 else ():
+        order = np.argsort(points.coordinates[name])
+        places = points.coordinates[name][order]
+        cuts: dict[Fraction, None] = {}
+        for divisor in _divisors(position, name):
+            slope = derivative(position.term * divisor, name)
+            position.spend(20 + 3 * len(slope))
+            signs = points.values(slope).certain[order]
+            known, signs = places[signs != 0], signs[signs != 0]
+            if len(changes := np.flatnonzero(signs[1:] != signs[:-1])):
+                cuts[_simple_between(known[changes[0] // 2], known[changes[0]])] = None
+                cuts[_simple_between(known[changes[-1] + 1], known[(changes[-1] + 1 + len(known)) // 2])] = None
+        for cut in cuts:
+            yield Move(2 * len(position.variables), cases(symbol(name) - constant(cut), NONNEGATIVE))
+
+
+def _simple_between(low: float, high: float) -> Fraction:
+    """A short binary fraction near the middle."""
+    unit = Fraction(2) ** int(np.floor(np.log2(max(high - low, 1e-12) / 2)))
+    return round(Fraction((low + high) / 2) / unit) * unit
