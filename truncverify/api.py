@@ -79,7 +79,7 @@ def verify(
     """
     from truncverify.reading.claim_file import read_claim_files
 
-    options = Options(timeout=timeout, seed=seed, device=device, jobs=jobs, cache=cache, memory=memory)
+    options = Options(timeout=timeout, seed=seed, device=device, jobs=jobs, cache=cache, memory=memory, cross_check=True)
     files = select(read_claim_files(claim_paths(paths)), () if only is None else _texts(only, "only"))
     folder = None if report is None else report_folder(report)
     run = Run([claim for file in files for claim in file.claims], options)

@@ -69,6 +69,7 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     _add_repeatable(verify, "--only", metavar="GLOB", summary="check the claims whose id matches")
     verify.add_argument("--report", type=_text, metavar="DIR", help="write DIR/index.html")
     _add_run_options(verify)
+    verify.set_defaults(cross_check=True)
 
     marked = [_VALUE_MARK + word if word.startswith("-") and not _OPTION.fullmatch(word) else word for word in words]
     if marked and marked[0] in commands.choices:

@@ -56,7 +56,8 @@ def main(words: Sequence[str] | None = None) -> int:
 
 def _run_command(arguments: Namespace) -> Exit:
     try:
-        options = Options(**{field.name: getattr(arguments, field.name) for field in fields(Options)})
+        given = vars(arguments)
+        options = Options(**{field.name: given[field.name] for field in fields(Options) if field.name in given})
         return {"check": _check, "verify": _verify}[arguments.command](arguments, options)
     except InputError as error:
         _refuse(error, arguments)

@@ -22,6 +22,8 @@ class Options:
     cache: bool = True
     memory: float = 2
     """Gigabytes for each worker."""
+    cross_check: bool = False
+    """Whether the batch search and Hypothesis also run on a claim that is proved."""
 
     def __post_init__(self) -> None:
         if self.device not in DEVICES:

@@ -135,7 +135,9 @@ class _Attempt:
             if kind == "fault":
                 raise InternalError(content, self.claim.place)
             if kind == "progress":
-                best = replace(content, verdict=Verdict.UNDECIDED, seconds=0.0)
+                # A certificate has been checked already, and stands even if the tests after it are cut short.
+                verdict = Verdict.UNDECIDED if content.certificate is None else content.verdict
+                best = replace(content, verdict=verdict, seconds=0.0)
             if now > deadline + GRACE_SECONDS:
                 return replace(best, message=f"stopped at the time limit of {self.options.timeout:g} s")
             if kind == "ended":

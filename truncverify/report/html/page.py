@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from base64 import b64encode
 from collections.abc import Sequence
 from importlib import metadata, resources
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from truncverify.errors import InputError
+from truncverify.files import write_whole
 from truncverify.reading.claim_file import ClaimFile
 from truncverify.report.html.legend import legend
 from truncverify.report.html.outline import outline
@@ -39,15 +39,8 @@ def write_report(
     ``results`` may cover only some claims, but ``files`` must keep them all, or a result would be judged by a part of
     its statement. ``unread`` holds the errors of files that could not be read.
     """
-    page, path = render(files, results, options, unread), folder / "index.html"
-    draft = folder / f".index.html.{os.getpid()}"
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        # A file name that is not UTF-8 reaches Python with characters that cannot be encoded.
-        draft.write_text(page, encoding="utf-8", errors="replace")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    path = folder / "index.html"
+    write_whole(path, render(files, results, options, unread))
     return path
 
 

@@ -1,0 +1,1 @@
+"""Checked proofs in words. Nothing here decides anything."""
