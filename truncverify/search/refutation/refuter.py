@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from truncverify.search.refutation.survey import Survey
 
 BATCH_POINTS = 1_000_000
-EXAMPLES = 30
+EXAMPLES = 24
 _MOST_AIMS, _MOST_HAZARDS = 6, 12
 # Work is counted in nodes evaluated in ball arithmetic, which take a few microseconds each.
 _QUICK_WORK, _EXAMPLE_WORK, _SIMPLIFYING_WORK = 3_000, 40_000, 60_000
@@ -151,7 +151,7 @@ class Refuter:
         from truncverify.search.refutation.examples import run_examples
 
         self._survey.cover(BATCH_POINTS)
-        with self._budget.allowing(max(_EXAMPLE_WORK, 12 * self._judge.weight.nodes)):
+        with self._budget.allowing(max(_EXAMPLE_WORK, 8 * self._judge.weight.nodes)):
             self._examples = run_examples(self._survey.sweep, self._tightest.slack, EXAMPLES, self._seed)
         self._confirm_tightest()
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from flint import arb
 
 from truncverify.evaluate.precise import Undefined, Unknown, enclose
+from truncverify.expression.graph import conjuncts
 from truncverify.search.refutation.judge import Judge, point_text
 from truncverify.search.refutation.margins import Aim
 from truncverify.search.refutation.settling import Settled
@@ -20,6 +21,7 @@ _LEAST_REPORTED = arb(10) ** -300
 class Tightest:
     def __init__(self, judge: Judge, aims: Sequence[Aim]) -> None:
         self._judge, self._aims = judge, aims
+        self._is_identity = any(part.op == "eq" for part in conjuncts(judge.region.problem.statement))
         self._best: tuple[arb, Settled] | None = None
 
     def slack(self, settled: Settled) -> float | None:
@@ -28,6 +30,9 @@ class Tightest:
         judge.test(settled)
         if judge.examine(settled).status != "holds":
             return _LEAST_LOGARITHM if judge.admits(settled) else None
+        if self._is_identity:
+            self._best = self._best or (arb(0), settled)
+            return _LEAST_LOGARITHM
         judge.budget.charge(judge.weight.nodes)
         most_bits = judge.weight.most_bits(settled.bits)
         try:
