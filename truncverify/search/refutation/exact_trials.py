@@ -6,6 +6,7 @@ from fractions import Fraction
 from random import Random
 
 from truncverify.expression.graph import substitute
+from truncverify.search.refutation.gauge import Gauge
 from truncverify.search.refutation.judge import Judge
 from truncverify.search.refutation.landmarks import Landmarks
 from truncverify.search.refutation.settling import Settled, approximate
@@ -42,7 +43,7 @@ def try_beside(judge: Judge, base: Settled, name: str, centre: Fraction) -> None
             judge.try_wishes({**base.point, name: centre + side * power_of_ten(-decades)})
 
 
-def try_tails(judge: Judge, base: Settled) -> None:
+def try_tails(gauge: Gauge, base: Settled) -> None:
     """Send one variable far out, or very close to an end or to zero, beyond the range of float64."""
     for decades in _TAIL_DECADES:
         for name, ends in base.ends.items():
@@ -52,6 +53,7 @@ def try_tails(judge: Judge, base: Settled) -> None:
                 -far,
                 *(centre + side * near for centre in sorted({Fraction(0), *ends}) for side in (1, -1)),
             ):
-                settled = judge.settle({**base.point, name: wish})
+                settled = gauge.judge.settle({**base.point, name: wish})
                 if settled is not None and name not in settled.pins:
-                    judge.test(settled)
+                    # The gauge spares the checker's exact test for ties, which is slow on such long numbers.
+                    gauge.height(settled, relative=False)

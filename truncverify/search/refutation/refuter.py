@@ -172,8 +172,9 @@ class Refuter:
         if judge.admissible is not None:
             with self._budget.allowing(_TRIAL_WORK):
                 try_landmarks(judge, self._landmarks, judge.admissible, beside=True)
-            with self._budget.allowing(_TRIAL_WORK):
-                try_tails(judge, judge.admissible)
+            for gauge in self._gauges:
+                with self._budget.allowing(_TRIAL_WORK / len(self._gauges)):
+                    try_tails(gauge, judge.admissible)
         hazards = [aim for aim in map(Aim.at, self._landmarks.hazards[:_MOST_HAZARDS]) if aim.margin.free]
         if gauges := [Gauge(judge, aim) for aim in hazards]:
             survey = self._survey.aimed_at(hazards)
