@@ -10,7 +10,7 @@ from truncverify.algebra import functions
 from truncverify.algebra.calculus import derivative
 from truncverify.algebra.factoring import factor, factor_power, lowest_terms, split_content, vanishes
 from truncverify.algebra.terms import ONE, ZERO, Atom, Monomial, Term, Unsupported, product, symbol, total
-from truncverify.search.proof.position import common_step, over
+from truncverify.search.proof.position import common_step, is_exponential, over
 
 _MOST_UNKNOWNS = 60
 
@@ -42,7 +42,7 @@ def _shapes(body: Term, name: str) -> list[Term]:
     here, factored = symbol(name), factor(body)
     moving = [(base, power) for base, power in factored.factors if name in base.free]
     below = [
-        (base, power) for base, power in moving if (power < 0 or power.denominator > 1) and not _is_exponential(base)
+        (base, power) for base, power in moving if (power < 0 or power.denominator > 1) and not is_exponential(base)
     ]
     top = product(factor_power(base, power) for base, power in moving if (base, power) not in below)
     lowered = product(factor_power(base, power + (power <= -1)) for base, power in below)
@@ -70,10 +70,6 @@ def _shapes(body: Term, name: str) -> list[Term]:
         if isinstance(power, int):
             shapes += [functions.log(base), *_arctangent(base, name)]
     return [shape for shape in dict.fromkeys([here, *shapes]) if name in shape.free]
-
-
-def _is_exponential(base: Term) -> bool:
-    return len(base) == 1 and base.atoms[0].kind == "exp"
 
 
 def _wave(monomial: Monomial, name: str) -> Term:

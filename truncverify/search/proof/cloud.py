@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from truncverify.algebra.calculus import derivative
 from truncverify.algebra.signs import NONZERO, NULL, Signs
 from truncverify.algebra.terms import Term, symbol
 from truncverify.checker.context import Context
@@ -11,7 +12,7 @@ from truncverify.checker.goal import is_whole
 from truncverify.search.proof.numerics import Array, Points
 
 _SIZE, _ENOUGH = 256, 80
-_MIXING_ROUNDS, _MOST_ROUNDS = 3, 16
+_MIXING_ROUNDS, _MOST_ROUNDS, _NEWTON_STEPS = 3, 16, 10
 
 
 class Cloud:
@@ -54,16 +55,16 @@ class Cloud:
         if is_whole(term, self.integers):
             found = np.nan_to_num(np.sign(np.rint(points.floats(term))))
             return ~np.isin(found, list(signs))
-        found = points.values(term).certain
-        result: Array = found == 0 if signs == NONZERO else found != sum(signs)
+        values = points.values(term)
+        found = np.where(np.isnan(values.size), np.nan, values.certain)
+        result: Array = ~(np.abs(found) > 0) if signs == NONZERO else found != sum(signs)
         return result
 
     def _failures(self, points: Points) -> Array:
         return sum((self._fails(points, term) for term in self.context.facts), np.zeros(points.count, dtype=int))
 
     def _walk(self, points: Points, settled: bool) -> Points:
-        if NULL in self.context.facts.values():
-            return points.select(np.arange(0))
+        points = self._solved(points)
         failures = self._failures(points)
         if settled and (failures == 0).sum() >= _ENOUGH:
             return points.select(np.flatnonzero(failures == 0)) if failures.any() else points
@@ -75,6 +76,7 @@ class Cloud:
                 chosen = np.resize(np.flatnonzero(failures <= quartile), _SIZE)
                 points, failures = points.select(chosen), failures[chosen]
             proposed = self._propose(points) if refused is None else self._to_boundary(points, refused)
+            proposed = self._solved(proposed)
             new_failures = self._failures(proposed)
             better = new_failures <= failures
             refused = proposed if refused is None and not failures.any() and not better.all() else None
@@ -99,7 +101,21 @@ class Cloud:
             values = low + size if np.isfinite(low) else high - size
         else:
             values = np.where(flip, size, -size)
-        return np.rint(values) if name in self.integers else values
+        return np.asarray(np.rint(values) if name in self.integers else values)
+
+    def _solved(self, points: Points) -> Points:
+        """The points moved onto each equation by Newton's method, in a variable that no other equation has taken."""
+        free = [name for name in self.names if name not in self.integers]
+        for term in (term for term, signs in self.context.facts.items() if signs == NULL):
+            if name := next((name for name in free if name in term.free), None):
+                free.remove(name)
+                slope, is_linear = derivative(term, name), name not in derivative(term, name).free
+                self.rounds += not is_linear
+                for _ in range(1 if is_linear else _NEWTON_STEPS):
+                    with np.errstate(all="ignore"):
+                        moved = points.coordinates[name] - points.floats(term) / points.floats(slope)
+                    points = points.moved(name, np.where(np.isfinite(moved), moved, 1.0))
+        return points
 
     def _to_boundary(self, inside: Points, outside: Points) -> Points:
         """Points just short of where a secant says that the first fact fails, since that is where goals fail."""

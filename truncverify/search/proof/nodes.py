@@ -77,7 +77,7 @@ class Node:
     false: bool = False
     """The goal fails at a sample point."""
     active: bool = False
-    tactics: list[tuple[int, Tactic]] | None = None
+    tactics: list[tuple[float, Tactic]] | None = None
     """Those not yet consulted; None before the goal is first looked at."""
     options: list[Option] = field(default_factory=list)
 

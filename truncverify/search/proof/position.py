@@ -12,7 +12,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from truncverify.algebra.factoring import denominators, lowest_terms, whole_power
-from truncverify.algebra.signs import NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Signs, opposite
+from truncverify.algebra.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Signs, opposite
 from truncverify.algebra.terms import ZERO, Atom, Exponent, Term, Unsupported, constant, exponent, total
 from truncverify.checker.context import Context, Fact
 from truncverify.checker.goal import Goal
@@ -38,6 +38,12 @@ class Position:
         self.touches = False
         """Whether subdivision has met a point where the target comes too close to zero."""
         self.stubborn_points: list[dict[str, float]] = []
+
+    def seems_zero_at(self, name: str, value: Term) -> bool:
+        """Whether the target is lost in rounding at the sample points once the variable is given this value."""
+        points = self.cloud.points
+        there = points.moved(name, points.floats(value)).values(self.term)
+        return bool(np.mean(there.error > 1e-4) > 0.8 or not there.certain.any())
 
     def is_false(self) -> bool:
         """Whether the target fails at a sample point. The first such point is kept."""
@@ -71,8 +77,11 @@ class Position:
 
 
 def inequalities(context: Context) -> list[Fact]:
-    """The facts that are inequalities, each turned to say that its term is positive or not negative."""
+    """The facts as inequalities, each turned to say that its term is positive or not negative."""
     facts = [(term, signs) for term, signs in context.facts.items() if signs not in (NULL, NONZERO)]
+    facts += [
+        (term, side) for term, signs in context.facts.items() if signs == NULL for side in (NONNEGATIVE, NONPOSITIVE)
+    ]
     return [Fact(term, signs) if 1 in signs else Fact(-term, opposite(signs)) for term, signs in facts]
 
 
@@ -87,6 +96,10 @@ def cleared_size(term: Term) -> int:
         for row in rows
     )
     return int(sum(size**0.7 for size in sizes))
+
+
+def is_exponential(factor: Term) -> bool:
+    return len(factor) == 1 and factor.atoms[0].kind == "exp"
 
 
 def inside_atoms(term: Term, name: str) -> bool:
@@ -148,8 +161,10 @@ def bounds(context: Context, each: Atom, step: Exponent = 1) -> list[Bound]:
     low, high, low_open, high_open = context.ranges.of(each.power(step))
     for end, side, is_open in ((low, 1, low_open), (high, -1, high_open)):
         if end.is_finite() and (end.is_zero() or 1e-60 < abs(end) < 1e60):
-            value = constant(short_rational(end, side))
-            constants = [bound.value for bound in found if bound.side == side and not bound.value.free]
-            if not any(context.ranges.of((known - value) * side).low >= 0 for known in constants):
-                found.append(Bound(value, side, POSITIVE if is_open else NONNEGATIVE))
-    return found
+            found.append(Bound(constant(short_rational(end, side)), side, POSITIVE if is_open else NONNEGATIVE))
+    # Of the constant bounds on one side only the tightest counts, and a fact's is exact where an interval's is not.
+    kept = [bound for bound in found if bound.value.free]
+    for side in (1, -1):
+        constants = [bound for bound in found if bound.side == side and not bound.value.free]
+        kept += sorted(constants, key=lambda bound: -side * float(context.ranges.of(bound.value).low))[:1]
+    return kept

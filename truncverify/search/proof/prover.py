@@ -139,7 +139,8 @@ class Prover:
         assert node.tactics
         with suppress(Unsupported, Rejected):
             for move in node.tactics.pop(0)[1](node.position):
-                node.options.append(Option(move))
+                if all(move.plan != option.move.plan for option in node.options):
+                    node.options.append(Option(move))
                 if move.forced:
                     node.tactics.clear()
 

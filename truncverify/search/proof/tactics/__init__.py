@@ -27,20 +27,23 @@ Tactic: TypeAlias = Callable[[Position], Iterable[Move]]
 __all__ = ["Tactic", "quick_proof", "tactics_for"]
 
 
-def tactics_for(position: Position) -> list[tuple[int, Tactic]]:
+def tactics_for(position: Position) -> list[tuple[float, Tactic]]:
     """The tactics that suit a goal, in order, each with the least cost of its moves."""
-    if position.cloud.points.count:
-        return _guided(position)
-    # With no sample point the facts are an equation, or contradictory, and every other tactic is blind.
-    blind = 3 if position.context.facts and NULL not in position.context.facts.values() else 0
-    first: list[tuple[int, Tactic]] = [(0, facts.use_equations)] if position.goal.problem is None else []
+    equations = NULL in position.context.facts.values()
+    first: list[tuple[float, Tactic]] = (
+        [(0, facts.use_equations)] if equations and position.goal.problem is None else []
+    )
+    if position.cloud.points.count or not position.context.facts:
+        return first + _guided(position)
+    # With no sample point the facts are likely to be contradictory, and every other tactic is blind.
+    blind = 0 if equations else 3
     return [*first, (0, facts.contradict), *((cost + blind, tactic) for cost, tactic in _guided(position))]
 
 
-def _guided(position: Position) -> list[tuple[int, Tactic]]:
+def _guided(position: Position) -> list[tuple[float, Tactic]]:
     if position.goal.problem is not None:
         return [(0, claims.unfold)]
-    first: list[tuple[int, Tactic]] = [(0, splitting.few_whole_values)]
+    first: list[tuple[float, Tactic]] = [(0, splitting.few_whole_values)]
     if not position.term:
         return [*first, (1, splitting.whole_values)]
     first += [(0, splitting.remove_abs), (0, facts.bound_abs), (0, facts.project)]
@@ -49,8 +52,8 @@ def _guided(position: Position) -> list[tuple[int, Tactic]]:
     if position.signs not in (POSITIVE, NONNEGATIVE):
         return [*first, (0, targets.turn), (0, targets.by_factors), (1, splitting.on_facts)]
     if not targets.is_reduced(position):
-        return [*first, (0, targets.by_factors), (0, monotonicity.as_it_stands), *subdivision.TACTICS]
-    rest: list[tuple[int, Tactic]] = [
+        return [*first, (0, targets.by_factors), (0, monotonicity.as_it_stands), *subdivision.efforts(position)]
+    rest: list[tuple[float, Tactic]] = [
         (0, inverting.compare_arguments),
         (0, coefficients.expand),
         (0, facts.lift_order),
@@ -65,7 +68,8 @@ def _guided(position: Position) -> list[tuple[int, Tactic]]:
         (1, splitting.on_facts),
         (1, elimination.between_bounds),
         (2, splitting.on_signs),
-        (2, monotonicity.near_ends),
-        *subdivision.TACTICS,
+        (0 if len(position.variables) == 1 else 3, monotonicity.near_ends),
+        (0, splitting.by_symmetry),
+        *subdivision.efforts(position),
     ]
     return first + sorted(rest, key=lambda entry: entry[0])

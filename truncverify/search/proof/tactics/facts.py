@@ -30,6 +30,11 @@ def use_equations(position: Position) -> Iterator[Move]:
     """Solve an equation for a variable or, failing that, subtract a multiple of it from the target."""
     context = position.context
     equations = [term for term, signs in context.facts.items() if signs == NULL]
+    for term in equations:
+        if len(factors := factor(term).factors) > 1:
+            base = factors[0][0]
+            yield Move(0, cases(base, NULL if 0 in context.signs(base) else POSITIVE), forced=True)
+            return
     solutions = [
         (len(parts[0].free) + 3 * (0 in context.signs(parts[0])), len(term), each, term, *parts)
         for term in equations
@@ -48,9 +53,6 @@ def use_equations(position: Position) -> Iterator[Move]:
         yield Move(0, cases(slope, NONZERO, then=step) if 0 in context.signs(slope) else step, forced=True)
         return
     for term in equations:
-        if len(factors := factor(term).factors) > 1:
-            yield Move(0, cases(factors[0][0], NULL), forced=True)
-            return
         for each in term.atoms:
             weight, _ = divide(position.term, term, each) if each.free else (None, None)
             if weight:

@@ -43,7 +43,7 @@ def square_roots(position: Position) -> Iterator[Move]:
         with_root = total(c * each.power(power) for power, c in parts.items() if not isinstance(power, int))
         without = term - with_root
         position.spend(10 + len(term) ** 2)
-        cost = 0 if each.free and each.kind != "variable" else 1 if each.free else 3
+        cost = 0 if each.free and each.kind != "variable" else 1
         gap = with_root * with_root - without * without
         for part, larger in ((with_root, gap), (without, -gap)):
             if cloud.allows(part, NONNEGATIVE) and cloud.allows(larger, NONNEGATIVE):

@@ -17,7 +17,7 @@ from truncverify.checker.context import Fact
 from truncverify.checker.goal import all_conditions
 from truncverify.search.proof.numerics import Points
 from truncverify.search.proof.plans import Move, Next, Plan, cases, have, plan
-from truncverify.search.proof.position import REMOVABLE, Position, bounds, inside_atoms, linear_parts
+from truncverify.search.proof.position import REMOVABLE, Position, bounds, inside_atoms, is_exponential, linear_parts
 
 _MOST_LEVELS = 4
 
@@ -65,10 +65,11 @@ def _divisors(position: Position, name: str) -> list[Term]:
 
 def as_it_stands(position: Position) -> Iterator[Move]:
     """The way a target was written often suits differentiation better than its numerator does."""
-    divided = {each for monomial in position.term.parts for each, power in monomial if power < 0 and each.kind != "exp"}
+    factors = factor(position.term).factors
+    divided = [base for base, power in factors if power < 0 and not is_exponential(base)]
     unsettled = [base for base, power in position.context.split(position.term)[1] if power > 0]
     for name in sorted(frozenset().union(*(base.free for base in unsettled))):
-        if any(name in each.free for each in divided) and _is_transcendental(position.term, name):
+        if any(name in base.free for base in divided) and any(_is_transcendental(base, name) for base in unsettled):
             yield from _from_each_end(position, name, ONE)
 
 
@@ -108,20 +109,20 @@ def _from_each_end(position: Position, name: str, divisor: Term) -> Iterator[Mov
             continue
 
 
+def _is_defined_at(position: Position, function: Term, name: str, value: Term) -> bool:
+    try:
+        needs = [Fact(substitute(term, name, value), signs) for term, signs in all_conditions(function, smooth=False)]
+    except Unsupported:
+        return False
+    return not any(position.context.shows(need.negated()) for need in needs)
+
+
 def _value_at(position: Position, function: Term, name: str, end: _End) -> tuple[Term, bool]:
     """The value at an end, and whether it is a limit."""
-    context = position.context
-    if end.value is not None:
-        try:
-            needs = [
-                Fact(substitute(term, name, end.value), signs) for term, signs in all_conditions(function, smooth=False)
-            ]
-            if not any(context.shows(need.negated()) for need in needs):
-                return context.resolve(substitute(function, name, end.value)), False
-        except Unsupported:
-            pass
+    if end.value is not None and _is_defined_at(position, function, name, end.value):
+        return position.context.resolve(substitute(function, name, end.value)), False
     position.spend(200 + 60 * len(function))
-    value, infinite = limit(function, name, end.value, end.side, context.signs)
+    value, infinite = limit(function, name, end.value, end.side, position.context.signs)
     if infinite:
         raise Unsupported("an infinite limit")
     return value, True
@@ -211,25 +212,39 @@ def constant_along(position: Position) -> Iterator[Move]:
 
 
 def near_ends(position: Position) -> Iterator[Move]:
-    """Cut off a stretch next to an end on which the target is monotone. Boxes may then do the rest."""
+    """Cut off a stretch next to each awkward end, on which the target is monotone. Boxes may then do the rest."""
     points = position.cloud.points
     for name in position.variables if len(position.variables) <= 2 and points.count > 20 else ():
         order = np.argsort(points.coordinates[name])
-        places = points.coordinates[name][order]
-        cuts: dict[Fraction, None] = {}
-        for divisor in _divisors(position, name):
+        awkward = {end.side for end in _ends(position, name) if _is_awkward(position, name, end)}
+        for rank, divisor in enumerate(_divisors(position, name) if awkward else ()):
             slope = derivative(position.term * divisor, name)
             position.spend(20 + 3 * len(slope))
             signs = points.values(slope).certain[order]
-            known, signs = places[signs != 0], signs[signs != 0]
-            if len(changes := np.flatnonzero(signs[1:] != signs[:-1])):
-                cuts[_simple_between(known[changes[0] // 2], known[changes[0]])] = None
-                cuts[_simple_between(known[changes[-1] + 1], known[(changes[-1] + 1 + len(known)) // 2])] = None
-        for cut in cuts:
-            yield Move(2 * len(position.variables), cases(symbol(name) - constant(cut), NONNEGATIVE))
+            places, signs = points.coordinates[name][order][signs != 0], signs[signs != 0]
+            if len(places) < 10:
+                continue
+            changes = np.flatnonzero(signs[1:] != signs[:-1])
+            # With no change of sign a cut can still help, by parting two ends that need different arguments.
+            first, last = (changes[0], changes[-1] + 1) if len(changes) else (len(places) * 2 // 3, len(places) // 3)
+            stretches = {1: places[first // 2 : first + 1], -1: places[last : (last + len(places)) // 2 + 1]}
+            steps: Next = None
+            for cut in sorted({_simple_between(stretches[side][0], stretches[side][-1]) for side in awkward}):
+                steps = cases(constant(cut) - symbol(name), NONNEGATIVE, then=steps)
+            assert isinstance(steps, Plan)
+            yield Move(3 * (len(position.variables) - 1) + (rank > 0) / 2 + 1.5 * (not len(changes)), steps)
+
+
+def _is_awkward(position: Position, name: str, end: _End) -> bool:
+    """Whether boxes cannot reach this end, because it is infinite or the target is zero or singular there."""
+    if end.value is None:
+        return True
+    return not _is_defined_at(position, position.term, name, end.value) or position.seems_zero_at(name, end.value)
 
 
 def _simple_between(low: float, high: float) -> Fraction:
-    """A short binary fraction near the middle."""
+    """A short binary fraction well inside, and not far beyond the end that is nearer to 0."""
+    reach = 4 + 2 * min(abs(low), abs(high)) * (low * high > 0)
+    low, high = max(low, -reach), min(high, reach)
     unit = Fraction(2) ** int(np.floor(np.log2(max(high - low, 1e-12) / 2)))
     return round(Fraction((low + high) / 2) / unit) * unit

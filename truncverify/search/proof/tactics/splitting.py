@@ -5,15 +5,27 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
+from itertools import combinations
 
 import numpy as np
 
+from truncverify.algebra import functions
 from truncverify.algebra.calculus import derivative, substitute
 from truncverify.algebra.factoring import factor, vanishes
 from truncverify.algebra.signs import NONNEGATIVE, NONZERO, POSITIVE
-from truncverify.algebra.terms import Term, Unsupported, constant, symbol
-from truncverify.search.proof.plans import Move, cases, have, plan
-from truncverify.search.proof.position import Position, inside_atoms, linear_parts, over, short_rational
+from truncverify.algebra.terms import Atom, Term, Unsupported, constant, exponent, symbol
+from truncverify.checker.goal import Goal
+from truncverify.search.proof.plans import Move, Plan, cases, have, plan
+from truncverify.search.proof.position import (
+    Position,
+    bounds,
+    common_step,
+    inside_atoms,
+    linear_parts,
+    over,
+    short_rational,
+)
 
 _FEW_VALUES = 4
 
@@ -59,8 +71,21 @@ def remove_abs(position: Position) -> Iterator[Move]:
                 (inner,), own = each.args, term is position.term
                 if side := cloud.sign(inner):
                     yield Move(0, have(inner * side, NONNEGATIVE))
-                yield Move(2 * abs(side) + (not own), cases(inner, NONNEGATIVE), forced=own)
+                steps = cases(inner, NONNEGATIVE)
+                if own and _bounds_it_above(position, each) and any(other.kind != "variable" for other in inner.atoms):
+                    # Both p <= u and -p <= u must hold everywhere, so knowing the sign of p would be no help.
+                    steps = Plan(steps.rule, steps.arguments, dict.fromkeys((-2, -1), partial(_forget_new, position)))
+                yield Move(2 * abs(side) + (not own), steps, forced=own)
                 return
+
+
+def _bounds_it_above(position: Position, each: Atom) -> bool:
+    parts = linear_parts(position.term, each)
+    return parts is not None and position.cloud.sign(parts[0]) == -sum(position.signs) != 0
+
+
+def _forget_new(position: Position, goal: Goal) -> Plan:
+    return plan("forget", terms=[term for term in goal.context.facts if term not in position.context.facts])
 
 
 def on_facts(position: Position) -> Iterator[Move]:
@@ -86,47 +111,91 @@ def on_signs(position: Position) -> Iterator[Move]:
     for name in position.variables:
         if len(cloud.signs(symbol(name))) == 2:
             yield Move(2, cases(symbol(name), NONNEGATIVE))
-    for term, signs in position.inequalities:
-        if signs == NONNEGATIVE and len(term) <= 2 and term.free <= position.term.free:
-            yield Move(3, cases(term, POSITIVE))
+    for name in position.variables if len(position.variables) > 1 else ():
+        for value, side, signs in bounds(position.context, symbol(name).atoms[0]):
+            if signs == NONNEGATIVE and len(value) <= 1:
+                yield Move(3, cases((symbol(name) - value) * side, POSITIVE))
     for name in position.variables:
         for other in position.variables:
             if name < other and len(cloud.signs(symbol(name) - symbol(other))) == 2:
                 yield Move(4, cases(symbol(name) - symbol(other), NONNEGATIVE))
 
 
-def _candidates(position: Position, name: str) -> Iterator[Term]:
+def by_symmetry(position: Position) -> Iterator[Move]:
+    """Order two variables that play the same part in a polynomial, since it is often tight where they are equal."""
+    points, term = position.cloud.points, position.term
+    if points.count and all(each.kind == "variable" for each in position.atoms):
+        for name, other in combinations(position.variables, 2):
+            swapped = points.moved(name, points.coordinates[other]).moved(other, points.coordinates[name])
+            position.spend(10 + len(term) // 2)
+            gap = symbol(name) - symbol(other)
+            if (
+                np.allclose(swapped.values(term).size, points.values(term).size, atol=1e-3)
+                and len(position.cloud.signs(gap)) == 2
+            ):
+                yield Move(0, cases(gap, NONNEGATIVE))
+                return
+
+
+def _root(term: Term, name: str) -> Term | None:
+    """Where a term vanishes, if the variable is inside one atom and the steps can be undone one by one."""
+    carriers = [each for each in term.atoms if name in each.free]
+    if (
+        len(carriers) != 1
+        or (parts := linear_parts(term, each := carriers[0], step := common_step(each, term))) is None
+    ):
+        return None
+    value = over(-parts[1], parts[0])
+    if each.kind == "exp":
+        return _root(each.args[0] * step - functions.log(value), name)
+    value = value if step == 1 else functions.abs_power(value, exponent(1 / Fraction(step)))
+    if each.kind == "log":
+        return _root(each.args[0] - functions.exp(value), name)
+    return value if each.kind == "variable" else _root(each.args[0] - value, name) if each.kind == "base" else None
+
+
+def _roots(position: Position, name: str, terms: list[Term]) -> Iterator[Term]:
+    for term in terms:
+        with suppress(Unsupported):
+            if (root := _root(term, name)) is not None:
+                yield position.context.resolve(root)
+
+
+def _turning_points(position: Position, name: str) -> list[Term]:
+    slope = derivative(position.term, name)
+    position.spend(10 + 4 * len(slope))
+    factors = [base for base, power in factor(slope).factors if power > 0] if len(slope) < 60 else []
+    return list(_roots(position, name, [slope, *factors]))
+
+
+def _likely_zeros(position: Position, name: str) -> Iterator[Term]:
     others = [symbol(other) for other in position.variables if other != name]
     yield from (constant(value) for value in (0, 1, Fraction(1, 2), -1))
     yield from (value for other in others for value in (other, -other, 1 - other))
-    here = symbol(name).atoms[0]
-    arguments = [each.args[0] for each in position.term.all_atoms if each.args and name in each.free]
-    slope = derivative(position.term, name)
-    if len(slope) < 60:
-        arguments += [base for base, _ in factor(slope).factors]
-    for argument in arguments:
-        if not inside_atoms(argument, name) and (parts := linear_parts(argument, here)):
-            yield over(-parts[1], parts[0])
-    if not others and position.cloud.points.count:
+    yield from _roots(position, name, [each.args[0] for each in position.term.all_atoms if each.args])
+    if not others:
         points = position.cloud.points
-        values = points.values(position.term)
-        for index in np.argsort(-np.nan_to_num(values.error))[:3]:
+        for index in np.argsort(-np.nan_to_num(points.values(position.term).error))[:3]:
             if abs(x := points.coordinates[name][index]) < 100:
                 yield constant(Fraction(x).limit_denominator(12))
 
 
 def at_zeros(position: Position) -> Iterator[Move]:
-    """Split where the target vanishes identically, so that each case has that place as an end."""
+    """Split where the target vanishes identically or turns, so that each case has that place as an end."""
     cloud, seen = position.cloud, set()
-    for name in position.variables:
-        for value in dict.fromkeys(_candidates(position, name)):
+    for name in position.variables if cloud.points.count else ():
+        turning = _turning_points(position, name)
+        for value in dict.fromkeys([*_likely_zeros(position, name), *turning]):
             gap = symbol(name) - value
             if (key := factor(gap).factors) in seen or len(cloud.signs(gap)) < 2:
                 continue
             seen.add(key)
             position.spend(10 + len(position.term) // 2)
-            there = cloud.points.moved(name, cloud.points.floats(value)).values(position.term)
-            if np.mean(there.error > 1e-4) > 0.8 or not there.certain.any():
-                with suppress(Unsupported):
-                    if vanishes(position.context.resolve(substitute(position.term, name, value))):
-                        yield Move(0, cases(gap, NONNEGATIVE))
+            with suppress(Unsupported):
+                if position.seems_zero_at(name, value) and vanishes(
+                    position.context.resolve(substitute(position.term, name, value))
+                ):
+                    position.touches = True
+                    yield Move(0, cases(gap, NONNEGATIVE))
+                elif value in turning and inside_atoms(position.term, name):
+                    yield Move(1, cases(gap, NONNEGATIVE))

@@ -11,37 +11,53 @@ from flint import fmpq
 
 from truncverify.algebra.interval import Interval
 from truncverify.algebra.taylor import NotAnalytic, slope
+from truncverify.algebra.terms import symbol
 from truncverify.checker.goal import Rejected
 from truncverify.checker.rules.boxes import Box, apply_step, first_box
 from truncverify.search.proof.plans import Move, plan
-from truncverify.search.proof.position import Position, exact_rational
+from truncverify.search.proof.position import Position, bounds, exact_rational
 
 _DEEPEST_PER_VARIABLE = 36
 _ORDER_IN_ONE_VARIABLE = 6
 
 
-def _boxes(position: Position, most: int) -> Iterator[Move]:
-    goal, start = position.goal, first_box(position.goal)
-    unbounded = [name for name in position.variables if not start.sides[name].bounded]
-    if position.touches or not position.variables or (unbounded and len(position.variables) > 1 + (most > 100)):
-        return
-    effort = 6 + len(position.term) + 2 * len(position.term.all_atoms)
-    steps: list[str] = []
-    waiting = [(start, 0)]
-    while waiting and len(steps) < most:
-        box, depth = waiting.pop()
-        if depth > _DEEPEST_PER_VARIABLE * len(position.variables):
-            position.touches = True
-            position.stubborn_points.append({name: float(_cut(side)) for name, side in box.sides.items()})
+class _Cover:
+    """One subdivision, carried on in ever larger instalments."""
+
+    def __init__(self, position: Position) -> None:
+        self.steps: list[str] = []
+        self.waiting = [(first_box(position.goal), 0)]
+
+    def extend(self, position: Position, most: int) -> Iterator[Move]:
+        count = len(position.variables)
+        if not count or _touches(position):
             return
-        position.spend(effort * (2 + len(position.variables)) // 2)
-        for step in _steps(position, box):
-            with suppress(Rejected):
-                waiting += [(part, depth + 1) for part in reversed(apply_step(goal, box, step))]
-                steps.append(step)
-                break
-    if not waiting:
-        yield Move(0, plan("boxes", steps=steps), forced=True)
+        effort = (6 + len(position.term) + 2 * len(position.term.all_atoms)) * (2 + count) // 2
+        while self.waiting and len(self.steps) < most:
+            position.spend(effort)
+            box, depth = self.waiting.pop()
+            for step in _steps(position, box) if depth <= _DEEPEST_PER_VARIABLE * count else ():
+                with suppress(Rejected):
+                    self.waiting += [(part, depth + 1) for part in reversed(apply_step(position.goal, box, step))]
+                    self.steps.append(step)
+                    break
+            else:
+                position.touches = True
+                position.stubborn_points.append({name: float(_cut(side)) for name, side in box.sides.items()})
+                return
+        if not self.waiting:
+            yield Move(0, plan("boxes", steps=self.steps), forced=True)
+
+
+def _touches(position: Position) -> bool:
+    """No box settles a sign next to a face on which the target is zero."""
+    if not position.touches and position.cloud.points.count:
+        ends = [
+            (name, end.value) for name in position.variables for end in bounds(position.context, symbol(name).atoms[0])
+        ]
+        position.spend(len(ends) * (10 + len(position.term) // 2))
+        position.touches = any(position.seems_zero_at(name, value) for name, value in ends)
+    return position.touches
 
 
 def _steps(position: Position, box: Box) -> Iterator[str]:
@@ -61,8 +77,6 @@ def _steps(position: Position, box: Box) -> Iterator[str]:
     if widths:
         name = max(widths, key=lambda name: _urgency(box.sides[name], widths[name]))
         yield f"split {name} {_cut(box.sides[name])}"
-    else:
-        raise Rejected("the target's sign is wrong at a corner")
 
 
 def _urgency(side: Interval, width: float) -> float:
@@ -82,10 +96,17 @@ def _cut(side: Interval) -> fmpq:
             else fmpq(0)
         )
     low, high = map(exact_rational, side[:2])
+    if low == high:
+        return low
     unit = fmpq(2) ** ((high - low).p.bit_length() - (high - low).q.bit_length() - 4)
     return unit * ((low + high + unit) / 2 / unit).floor()
 
 
-TACTICS: list[tuple[int, Callable[[Position], Iterator[Move]]]] = [
-    (cost, partial(_boxes, most=most)) for cost, most in ((1, 60), (3, 600), (6, 6000), (9, 100_000))
-]
+def efforts(position: Position) -> list[tuple[float, Callable[[Position], Iterator[Move]]]]:
+    """Ever larger attempts. They come early where the region is bounded and has few dimensions."""
+    count = len(position.variables)
+    bounded = all(position.context.ranges.of(symbol(name)).bounded for name in position.variables)
+    if not bounded and count > 2:
+        return []
+    first, cover = (count > 1) + 2 * (not bounded), _Cover(position)
+    return [(first + 1.2 * level, partial(cover.extend, most=60 * 3**level)) for level in range(8)]
