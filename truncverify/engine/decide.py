@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
+from truncverify.engine import cache
 from truncverify.engine.options import Options
+from truncverify.engine.proving import ProofAttempt, cached_proof
 from truncverify.errors import InputError
 from truncverify.reading.claim import Claim, ClaimText
 from truncverify.result import Result, Verdict
@@ -14,38 +17,87 @@ from truncverify.search.refutation.refuter import Refuter
 
 # The searches stop this far into the time limit, so that the result is out before the process is killed.
 _SHARE_OF_TIME_LIMIT = 0.9
+# Enough for most proofs, and little enough that a false claim is not kept waiting.
+_FIRST_WORK = 30_000
+# About a third of what one core does in a second, so that a machine half as fast finishes the same search.
+_WORK_PER_SECOND = 20_000
+
+
+class Contradiction(Exception):
+    """The checker accepted both a proof and a counterexample."""
 
 
 def decide(text: ClaimText, options: Options, progress: Callable[[Result], None] = lambda _: None) -> Result:
-    """``progress`` is given the best ``undecided`` result so far, in case the work is cut short."""
-    claim = Claim(text)
-    deadline = time.monotonic() + _SHARE_OF_TIME_LIMIT * options.timeout
+    """``progress`` is given the best result so far, in case the work is cut short."""
     try:
-        refuter = Refuter(text.problem, options.seed, options.device, deadline)
-        for stage in (refuter.quick, refuter.standard, refuter.deep):
-            if finding := stage():
-                return _found(claim, finding)
-            progress(Result(claim, Verdict.UNDECIDED, evidence=refuter.evidence()))
-        return _undecided(claim, refuter, options)
+        return _Decision(text, options, progress).result()
     except InputError as error:
-        return Result(claim, Verdict.ERROR, message=str(error))
+        return Result(Claim(text), Verdict.ERROR, message=str(error))
 
 
-def _found(claim: Claim, finding: Finding) -> Result:
-    examination = finding.examination
-    return Result(
-        claim,
-        Verdict.REFUTED if examination.status == "fails" else Verdict.UNDEFINED,
-        witness=point_text(finding.settled.point),
-        comparison=examination.comparison,
-        undefined=examination.undefined,
-    )
+class _Decision:
+    def __init__(self, text: ClaimText, options: Options, progress: Callable[[Result], None]) -> None:
+        self.text, self.options, self.progress = text, options, progress
+        self.deadline = time.monotonic() + _SHARE_OF_TIME_LIMIT * options.timeout
+        self.refuter = Refuter(text.problem, options.seed, options.device, self.deadline)
 
+    def result(self) -> Result:
+        """Refuting and proving take turns, the cheap efforts first."""
+        refuter, work = self.refuter, int(_WORK_PER_SECOND * self.options.timeout)
+        if finding := refuter.quick():
+            return self.found(finding)
+        if self.options.cache and (proved := cached_proof(self.text)) is not None:
+            return self.cross_checked(proved)
+        attempt = self.attempt()
+        if (proved := attempt.search(min(_FIRST_WORK, work))) is not None:
+            return self.cross_checked(self.stored(proved))
+        for stage in (refuter.standard, refuter.deep):
+            if finding := stage():
+                return self.found(finding)
+            self.progress(Result(Claim(self.text), Verdict.UNDECIDED, evidence=refuter.evidence()))
+        if attempt.point is None and refuter.admissible_point() is not None:
+            attempt = self.attempt()
+        if (proved := attempt.search(work)) is not None:
+            return self.cross_checked(self.stored(proved))
+        if (points := attempt.prover.stubborn_points()) and (finding := refuter.search_near(points)):
+            return self.found(finding)
+        return self.undecided(attempt)
 
-def _undecided(claim: Claim, refuter: Refuter, options: Options) -> Result:
-    evidence, message = refuter.evidence(), ""
-    if refuter.timed_out:
-        message = f"stopped at the time limit of {options.timeout:g} s"
-    elif not evidence.examples and claim.text.problem.assumptions and refuter.admissible_point() is None:
-        message = "no point that satisfies the assumptions was found, so nothing was tested; they may be contradictory"
-    return Result(claim, Verdict.UNDECIDED, evidence=evidence, message=message)
+    def attempt(self) -> ProofAttempt:
+        point = self.refuter.admissible_point()
+        return ProofAttempt(self.text, None if point is None else point_text(point), self.deadline)
+
+    def stored(self, proved: Result) -> Result:
+        if self.options.cache and proved.certificate is not None:
+            cache.store(self.text, proved.certificate)
+        return proved
+
+    def cross_checked(self, proved: Result) -> Result:
+        if not self.options.cross_check:
+            return proved
+        self.progress(proved)
+        if finding := self.refuter.standard():
+            point = point_text(finding.settled.point)
+            raise Contradiction(f"the claim is {proved.verdict}, yet it {finding.examination.status} at {point}")
+        return replace(proved, evidence=self.refuter.evidence())
+
+    def found(self, finding: Finding) -> Result:
+        examination = finding.examination
+        return Result(
+            Claim(self.text),
+            Verdict.REFUTED if examination.status == "fails" else Verdict.UNDEFINED,
+            witness=point_text(finding.settled.point),
+            comparison=examination.comparison,
+            undefined=examination.undefined,
+        )
+
+    def undecided(self, attempt: ProofAttempt) -> Result:
+        message = ""
+        if self.refuter.timed_out or attempt.prover.timed_out:
+            message = f"stopped at the time limit of {self.options.timeout:g} s"
+        elif attempt.rejection:
+            message = f"the search found a proof that the checker did not accept: {attempt.rejection}"
+        elif attempt.point is None:
+            message = "no point that satisfies the assumptions was found, so nothing was tested; they may contradict"
+        evidence = self.refuter.evidence()
+        return Result(Claim(self.text), Verdict.UNDECIDED, evidence=evidence, proof=attempt.partial(), message=message)

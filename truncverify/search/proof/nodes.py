@@ -11,8 +11,8 @@ from truncverify.search.proof.plans import Move, Plan
 from truncverify.search.proof.position import REMOVABLE, Position
 from truncverify.search.proof.tactics import Tactic
 
-_PER_STEP, _PER_COST, _PER_FURTHER_GOAL = 0.15, 0.7, 0.15
-_IMPATIENCE = 0.6
+_PER_STEP, _PER_COST, _PER_FURTHER_GOAL = 0.05, 1.0, 0.12
+_IMPATIENCE = 0.35
 """How much harder a move looks each time that the work spent on it grows by a factor of e."""
 _FIRST_WORK = 300
 
