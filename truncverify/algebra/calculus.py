@@ -9,6 +9,7 @@ from flint import fmpq
 
 from truncverify.algebra import functions
 from truncverify.algebra.factoring import factor, factor_power, vanishes, whole_power
+from truncverify.algebra.special import special
 from truncverify.algebra.terms import ONE, ZERO, Atom, Exponent, Monomial, Term, atom, product, symbol, total
 from truncverify.expression.graph import fresh_name
 
@@ -45,12 +46,10 @@ def reapply(each: Atom, power: Exponent, args: tuple[Term, ...]) -> Term:
             return functions.exp(args[0] * power)
         case "base":
             value = args[0]
-        case "polygamma":
-            value = functions.polygamma(each.label, args[0])
         case "integral":
             value = integral(args[0], each.label, args[1], args[2])
         case _:
-            value = functions.UNARY[each.kind](args[0])
+            value = special(each).apply(args[0])
     return nonnegative_power(value, power)
 
 
@@ -87,8 +86,10 @@ def replace_atom(term: Term, old: Atom, new: Callable[[Exponent], Term]) -> Term
 
 def integral(body: Term, name: str, low: Term, high: Term) -> Term:
     """The integral of a body that is continuous between finite ends."""
-    if name not in body.free or vanishes(high - low):
-        return body * (high - low) if name not in body.free else ZERO
+    if name not in body.free:
+        return body * (high - low)
+    if vanishes(high - low):
+        return ZERO
     bound = fresh_name("t", (body.free - {name}) | low.free | high.free)
     return atom("integral", substitute(body, name, symbol(bound)), low, high, label=bound).term
 
@@ -120,16 +121,6 @@ def _atom_derivative(each: Atom, name: str) -> Term:
         at_ends = total(substitute(body, bound, end) * derivative(end, name) * sign for end, sign in ends)
         return at_ends + integral(derivative(body, name), bound, low, high)
     (inner,) = each.args
-    slopes: dict[str, Callable[[], Term]] = {
-        "base": lambda: ONE,
-        "abs": lambda: inner * each.power(-1),
-        "log": lambda: whole_power(inner, -1),
-        "exp": lambda: each.term,
-        "normal_cdf": lambda: functions.normal_pdf(inner),
-        "sin": lambda: functions.cos(inner),
-        "cos": lambda: -functions.sin(inner),
-        "atan": lambda: whole_power(1 + inner * inner, -1),
-        "gamma": lambda: each.term * functions.polygamma(0, inner),
-        "polygamma": lambda: functions.polygamma(each.label + 1, inner),
-    }
-    return slopes[each.kind]() * derivative(inner, name)
+    if each.kind == "base":
+        return derivative(inner, name)
+    return (inner * each.power(-1) if each.kind == "abs" else special(each).slope(inner)) * derivative(inner, name)

@@ -7,11 +7,12 @@ from fractions import Fraction
 from truncverify.algebra import functions
 from truncverify.algebra.calculus import integral, nonnegative_power
 from truncverify.algebra.factoring import quotient
+from truncverify.algebra.special import TABLE
 from truncverify.algebra.terms import PI, Term, Unsupported, constant, exponent, symbol
 from truncverify.expression.definitions import definition
 from truncverify.expression.graph import ARITHMETIC, Expr
 
-DIRECT = {*ARITHMETIC, *functions.UNARY, "number", "variable", "pi", "pow", "abs", "min", "max", "polygamma"}
+DIRECT = {*ARITHMETIC, *TABLE, "number", "variable", "pi", "pow", "abs", "min", "max", "polygamma"}
 
 
 def combine(expr: Expr, args: list[Term]) -> Term:
@@ -39,7 +40,7 @@ def combine(expr: Expr, args: list[Term]) -> Term:
     if expr.op in ARITHMETIC:
         result: Term = ARITHMETIC[expr.op](*args)
         return result
-    return functions.UNARY[expr.op](args[0])
+    return TABLE[expr.op].apply(args[0])
 
 
 def positive_base_power(base: Term, power: Term) -> Term:

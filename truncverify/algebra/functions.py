@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
-from math import factorial
+from math import factorial, lcm
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from truncverify.algebra.factoring import factor, factor_power, lowest_terms, single_atom, tidy, vanishes
 from truncverify.algebra.terms import (
@@ -30,15 +30,24 @@ HALF = Fraction(1, 2)
 _NEVER_NEGATIVE = ("pi", "exp", "abs", "normal_cdf")
 _LARGEST_MULTIPLE_ANGLE = 8
 _LARGEST_FACTORIAL = 2000
+_LONGEST_FACTORED, _LONGEST_TESTED = 100, 4000  # bits
+_SMALL_PRIMES = fmpz(lcm(*range(1, 1 << 12)))
 
 
 def _primes(value: fmpq) -> list[tuple[Term, int]]:
     """Whole numbers and powers whose product is ``|value|``. Large ones need not be prime."""
     found = []
     for whole, sign in ((abs(value.p), 1), (value.q, -1)):
-        pieces = whole.factor() if whole.bit_length() <= 100 else whole.factor_smooth(12, proved=0)
-        found += [(constant(fmpq(piece)), sign * int(count)) for piece, count in pieces]
+        found += [(constant(fmpq(piece)), sign * int(count)) for piece, count in _whole_factors(whole)]
     return found
+
+
+def _whole_factors(whole: fmpz) -> list[tuple[fmpz, int]]:
+    if whole.bit_length() <= _LONGEST_TESTED:
+        return list(whole.factor() if whole.bit_length() <= _LONGEST_FACTORED else whole.factor_smooth(12, proved=0))
+    # Even a test for primality would take minutes, so only the small primes are taken out.
+    smooth = whole.gcd(pow(_SMALL_PRIMES, whole.bit_length(), whole))
+    return [*smooth.factor(), *([(whole // smooth, 1)] if smooth != whole else [])]
 
 
 @lru_cache(maxsize=1 << 12)
@@ -95,6 +104,7 @@ def _odd(kind: str, term: Term, middle: Term) -> Term:
 
 
 def normal_cdf(term: Term) -> Term:
+    """By ``normal_cdf(-u) == 1 - normal_cdf(u)``."""
     return _odd("normal_cdf", term, constant(HALF))
 
 

@@ -16,11 +16,14 @@ _ZERO, _INFINITY = arb(0), arb("inf")
 
 
 def _down(ball: arb) -> arb:
-    return -_INFINITY if ball.is_nan() else ball if ball.is_exact() else ball.lower()
+    # A ball such as [inf +/- inf] is not NaN, but its lower end is, and NaN would compare as neither sign.
+    end = ball if ball.is_exact() else ball.lower()
+    return -_INFINITY if end.is_nan() else end
 
 
 def _up(ball: arb) -> arb:
-    return _INFINITY if ball.is_nan() else ball if ball.is_exact() else ball.upper()
+    end = ball if ball.is_exact() else ball.upper()
+    return _INFINITY if end.is_nan() else end
 
 
 def _corner(a: arb, a_open: bool, b: arb, b_open: bool) -> tuple[arb, bool]:
@@ -117,6 +120,9 @@ class Interval(NamedTuple):
         low = _down(function(self.low)) if self.low.is_finite() else values.low
         high = _up(function(self.high)) if self.high.is_finite() else values.high
         return Interval(low, high, self.low_open, self.high_open).meet(values)
+
+    def decreasing(self, function: Callable[[arb], arb], values: Interval) -> Interval:
+        return self.increasing(lambda x: -function(x), values.negated()).negated()
 
     def reciprocal(self) -> Interval:
         if self.high <= _ZERO and self.low < _ZERO:

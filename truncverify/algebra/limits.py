@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cmp_to_key, reduce
-from math import factorial, prod
+from math import factorial
 from typing import NamedTuple
 
 from truncverify.algebra import functions
-from truncverify.algebra.calculus import derivative, nonnegative_power, reapply, substitute
+from truncverify.algebra.calculus import derivative, nonnegative_power, substitute
 from truncverify.algebra.factoring import vanishes, whole_power
-from truncverify.algebra.signs import NONZERO, Signs
-from truncverify.algebra.terms import ONE, PI, ZERO, Atom, Exponent, Term, Unsupported, exponent, symbol, total
+from truncverify.algebra.signs import ANY, NONZERO, Signs
+from truncverify.algebra.special import special
+from truncverify.algebra.terms import ONE, ZERO, Atom, Exponent, Term, Unsupported, exponent, symbol, total
 
 # No user can type these names. L is log(X).
 _X, _L, _U = symbol("X'"), symbol("L'"), symbol("u'")
@@ -182,26 +183,18 @@ class _Expansion:
                 raise Unsupported("an iterated logarithm")
             size = self.series([*scale.logarithm().items(), (_CONSTANT, functions.log(coefficient))])
             return self.add([size, self.taylor(functions.log(_U), ONE, small)])
+        row = special(each)
         if inner.terms and self.compare(inner.terms[0][0], _CONSTANT) > 0:
-            return self.at_infinity(each.kind, argument, inner.terms[0][1])
+            if row.tail is None:
+                raise Unsupported(f"{each.kind} at infinity")
+            # Sine and cosine are bounded on both sides, so they need no sign.
+            sign = 1 if each.kind in ("sin", "cos") else self.sign(inner.terms[0][1])
+            value, error = row.tail(argument, sign, self.length)
+            return self.add([self.of(value), self.multiply(self.of(error), _Series((), _CONSTANT))])
         _, centre, small = self.split(inner)
-        if each.kind in ("gamma", "polygamma") and self.sign(centre) < 0:
-            raise Unsupported("the gamma function left of 0")
-        return self.taylor(reapply(each, 1, (_U,)), centre, small)
-
-    def at_infinity(self, kind: str, argument: Term, leading: Term) -> _Series:
-        """Sine and cosine are bounded; ``atan(u) == ±pi/2 - atan(1/u)``; the normal tail has Mills's series."""
-        if kind in ("sin", "cos"):
-            return _Series((), _CONSTANT)
-        sign, inverse = self.sign(leading), whole_power(argument, -1)
-        if kind == "atan":
-            return self.add([self.of(PI * Fraction(sign, 2)), self.of(-functions.atan(inverse))])
-        if kind != "normal_cdf":
-            raise Unsupported(f"{kind} at infinity")
-        density = functions.normal_pdf(argument)
-        terms = [inverse ** (2 * n + 1) * prod(range(-1, -2 * n, -2)) for n in range(self.length + 1)]
-        remainder = self.multiply(self.of(density * terms.pop()), _Series((), _CONSTANT))
-        return self.add([self.of(ONE * int(sign > 0)), self.of(-density * total(terms)), remainder])
+        if row.analytic != ANY and self.sign(centre) not in row.analytic:
+            raise Unsupported(f"{each.kind} left of 0")
+        return self.taylor(row.apply(_U), centre, small)
 
 
 def limit(term: Term, name: str, end: Term | None, side: int, signs_of: Callable[[Term], Signs]) -> tuple[Term, bool]:

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache, partial, reduce
+from functools import lru_cache, reduce
 
 from flint import arb
 
-from truncverify.algebra import balls
 from truncverify.algebra.calculus import map_powers, reapply
 from truncverify.algebra.factoring import factor_power
-from truncverify.algebra.interval import ABOVE_ZERO, REALS, Interval
+from truncverify.algebra.interval import REALS, Interval
 from truncverify.algebra.signs import NONNEGATIVE, NONPOSITIVE, Signs
+from truncverify.algebra.special import TABLE, special
 from truncverify.algebra.terms import UNIT, Atom, Exponent, Monomial, Term, total
-
-_WAVE = Interval(arb(-1), arb(1))
-_PROBABILITY = Interval(arb(0), arb(1), True, True)
 
 
 class Ranges:
@@ -45,7 +42,7 @@ class Ranges:
             )
             if joined is not None:
                 # exp(a)*exp(-b) can be bounded although neither factor is.
-                result = result.meet(self.of(joined).increasing(arb.exp, ABOVE_ZERO))
+                result = result.meet(TABLE["exp"].image(self.of(joined)))
             self._monomials[monomial] = result
         return result
 
@@ -60,25 +57,7 @@ class Ranges:
         if each.kind == "pi":
             return Interval.around(arb.pi())
         inner = self.of(each.args[0])
-        match each.kind:
-            case "base":
-                return inner
-            case "abs":
-                return inner.magnitude()
-            case "exp":
-                return inner.increasing(arb.exp, ABOVE_ZERO)
-            case "log":
-                return inner.magnitude().increasing(arb.log, REALS)
-            case "normal_cdf":
-                return inner.increasing(balls.normal_cdf, _PROBABILITY)
-            case "atan":
-                right_angle = (arb.pi() / 2).upper()
-                return inner.increasing(arb.atan, Interval((-right_angle).lower(), right_angle, True, True))
-            case "sin":
-                return _wave(inner, arb.sin, arb.cos)
-            case "cos":
-                return _wave(inner, arb.cos, lambda x: -x.sin())
-        return _gamma_family(each, inner)
+        return inner if each.kind == "base" else inner.magnitude() if each.kind == "abs" else special(each).image(inner)
 
 
 @lru_cache(maxsize=1 << 15)
@@ -89,34 +68,6 @@ def _peel(monomial: Monomial) -> tuple[tuple[Atom, Exponent], Monomial, Term | N
         total(each.args[0] * power for each, power in monomial) if pair[0].kind == "exp" and len(monomial) > 1 else None
     )
     return pair, monomial - {pair}, joined
-
-
-def _wave(inner: Interval, function: Callable[[arb], arb], slope: Callable[[arb], arb]) -> Interval:
-    if not inner.bounded:
-        return _WAVE
-    ball = inner.low.union(inner.high)
-    if slope(ball) > 0:
-        return inner.increasing(function, _WAVE)
-    if slope(ball) < 0:
-        return inner.increasing(lambda x: -function(x), _WAVE).negated()
-    return Interval.around(function(ball)).meet(_WAVE)
-
-
-def _gamma_family(each: Atom, inner: Interval) -> Interval:
-    """For x > 0: digamma increases, the higher polygammas fall in size to 0, and gamma is convex and above 0.8856."""
-    function = arb.gamma if each.kind == "gamma" else partial(balls.polygamma, each.label)
-    if not inner.signs <= {1}:
-        return Interval.around(function(inner.low.union(inner.high))) if inner.bounded else REALS
-    if each.kind == "polygamma":
-        if each.label % 2:
-            return inner.increasing(lambda x: -function(x), ABOVE_ZERO.negated()).negated()
-        return inner.increasing(function, ABOVE_ZERO.negated() if each.label else REALS)
-    values = Interval(arb("0.8856").lower(), REALS.high)
-    if inner.low.digamma() > 0:
-        return inner.increasing(function, values)
-    if inner.high.digamma() < 0:
-        return inner.increasing(lambda x: -function(x), values.negated()).negated()
-    return values._replace(high=max(Interval.around(function(end)).high for end in inner[:2]))
 
 
 def resolve_abs(term: Term, signs_of: Callable[[Term], Signs]) -> Term:
@@ -132,12 +83,10 @@ def resolve_abs(term: Term, signs_of: Callable[[Term], Signs]) -> Term:
             signs = signs_of(inner)
             if signs <= NONNEGATIVE:
                 return factor_power(inner, power)
+            if signs <= NONPOSITIVE and isinstance(power, int):
+                return factor_power(inner, power) * (-1 if power % 2 else 1)
             if signs <= NONPOSITIVE:
-                return (
-                    factor_power(inner, power) * (-1) ** (power % 2)
-                    if isinstance(power, int)
-                    else factor_power(-inner, power)
-                )
+                return factor_power(-inner, power)
         return None
 
     return map_powers(term, change) if any(each.kind == "abs" for each in term.all_atoms) else term

@@ -26,12 +26,15 @@ from weakref import WeakValueDictionary
 
 from flint import fmpq
 
+from truncverify.algebra import effort
+
 Exponent: TypeAlias = int | Fraction
 Monomial: TypeAlias = "frozenset[tuple[Atom, Exponent]]"
 Scalar: TypeAlias = int | Fraction | fmpq
 
 MAX_PRODUCTS = 200_000
 MAX_BITS = 1 << 18
+_BITS_PER_OPERATION = 1 << 10
 UNIT: Monomial = frozenset()
 
 
@@ -211,6 +214,8 @@ class Term:
         return -self + other
 
     def __mul__(self, other: Term | Scalar) -> Term:
+        if allowance := effort.current.get():
+            _spend(allowance, _size(self) * _size(other if isinstance(other, Term) else constant(other)))
         if not isinstance(other, Term):
             scale = rational(other)
             return Term({monomial: c * scale for monomial, c in self.parts.items()} if scale else {})
@@ -240,6 +245,17 @@ class Term:
         return half * half * self if power % 2 else half * half
 
 
+def _size(term: Term) -> int:
+    """The number of monomials, those with long coefficients counting as several."""
+    return sum(1 + c.height_bits() // _BITS_PER_OPERATION for c in term.parts.values())
+
+
+def _spend(allowance: effort.Allowance, operations: int) -> None:
+    allowance.left -= 1 + operations
+    if allowance.left < 0:
+        raise Unsupported("this takes too much arithmetic")
+
+
 @lru_cache(maxsize=1 << 16)
 def _monomial_key(monomial: Monomial) -> tuple[Any, ...]:
     return tuple(sorted(((each.key, power) for each, power in monomial), reverse=True))
@@ -267,7 +283,10 @@ def constant(value: Scalar) -> Term:
 
 def total(terms: Iterable[Term]) -> Term:
     parts: dict[Monomial, fmpq] = {}
+    allowance = effort.current.get()
     for term in terms:
+        if allowance:
+            _spend(allowance, 1 + len(term) // 4)
         if not parts:
             parts = dict(term.parts)
             continue

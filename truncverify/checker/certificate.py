@@ -9,12 +9,13 @@ from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 from truncverify.algebra.balls import WorkingPrecision
+from truncverify.algebra.effort import at_most
 from truncverify.algebra.notation import read, write
 from truncverify.algebra.signs import RELATION_OF, RELATIONS
 from truncverify.algebra.terms import Term, Unsupported
 from truncverify.checker.context import PRECISION
 from truncverify.checker.goal import Rejected, require
-from truncverify.checker.proof import Checked, Step, check, first_goal
+from truncverify.checker.proof import OPERATIONS_PER_STEP, Checked, Step, check, first_goal
 from truncverify.checker.rules import RULES
 from truncverify.checker.witness import examine
 from truncverify.expression.build import build
@@ -64,7 +65,8 @@ def replay(certificate: object) -> Replayed:
 
 def _replay(data: dict[str, Any]) -> Replayed:
     require(data.get("format") == FORMAT, "this is not a truncverify certificate")
-    require(data["version"] == VERSION, f"the certificate has version {data['version']}; this release reads {VERSION}")
+    version = _typed(data["version"], int)
+    require(version == VERSION, f"the certificate has version {version}; this release reads {VERSION}")
     require(data["verdict"] in ("proved", "vacuous"), "the verdict must be 'proved' or 'vacuous'")
     statement, assume, let, define, integers = _fields(data["claim"], _CLAIM).values()
     claim = ClaimText(statement, tuple(assume), let, define, tuple(integers))
@@ -107,7 +109,7 @@ def _fields(data: object, kinds: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _typed(data: object, kind: type) -> Any:
-    require(isinstance(data, kind), f"expected a {kind.__name__}, not {type(data).__name__}")
+    require(type(data) is kind, f"expected a {kind.__name__}, not {type(data).__name__}")
     return data
 
 
@@ -123,7 +125,8 @@ def _decode(data: object, kind: Any) -> Any:
     if origin is frozenset:
         return RELATIONS[_typed(data, str)]
     if kind is Term:
-        return read(_typed(data, str))
+        with at_most(OPERATIONS_PER_STEP):
+            return read(_typed(data, str))
     if issubclass(kind, tuple):
         return kind(*(_decode(*pair) for pair in zip(_typed(data, list), get_type_hints(kind).values(), strict=True)))
     return _typed(data, kind)

@@ -15,6 +15,7 @@ from truncverify.algebra.notation import write
 from truncverify.algebra.ranges import Ranges, resolve_abs
 from truncverify.algebra.signs import ANY, NONE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Signs, opposite, times
 from truncverify.algebra.terms import Atom, Exponent, Term, exponent, product
+from truncverify.errors import InputError
 from truncverify.evaluate.precise import Evaluator, Undefined, Unknown
 from truncverify.expression.build import build
 
@@ -37,7 +38,7 @@ class Fact(NamedTuple):
 def _constant_integral(each: Atom) -> Interval:
     try:
         return Interval.around(Evaluator({}, PRECISION).ball(build(write(each.term))))
-    except (Undefined, Unknown):
+    except (Undefined, Unknown, InputError):
         return REALS
 
 
@@ -92,6 +93,9 @@ class Context:
         return resolve_abs(term, self.signs)
 
     def _recorded(self, term: Term) -> Signs:
+        # Factors that are not zero themselves can multiply out to zero, as abs(x) - x and abs(x) + x do.
+        if not term:
+            return NULL
         scale, key = primitive(term)
         signs = self.facts.get(key, ANY)
         return signs if scale > 0 else opposite(signs)
@@ -109,6 +113,8 @@ class Context:
             result._record(fact)
         # A sign just learnt may settle a factor or an abs of an older fact.
         for term in list(result.facts):
+            if result.empty:
+                break
             count = len(factor(term).factors)
             if (count > 1 and len(result.split(term)[1]) < count) or result.resolve(term) != term:
                 result._record(Fact(term, result.facts.pop(term)))
@@ -140,14 +146,17 @@ class Context:
         if (inner := single_atom(term)) is not None and inner.kind == "abs":
             self._record(Fact(inner.args[0], (signs & NULL) | (NONZERO if 1 in signs else NONE)))
             return
+        if term.rational is not None:
+            self.empty |= not self.ranges.of(term).signs & signs
+            return
         scale, key = primitive(term)
         signs = (signs if scale > 0 else opposite(signs)) & self.facts.get(key, ANY)
         if signs == ANY:
             return
-        self.facts[key] = signs
-        if key.rational is not None or not signs:
-            self.empty |= 1 not in self.facts.pop(key)
+        if not signs:
+            self.empty = True
             return
+        self.facts[key] = signs
         touched = [key]
         for _ in range(_NARROWING_ROUNDS):
             changed = frozenset().union(*(self._narrow(term) for term in touched))

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from truncverify.algebra.calculus import open_integral, substitute
-from truncverify.algebra.signs import NONNEGATIVE, NONZERO, POSITIVE, Signs
+from truncverify.algebra.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, Signs
+from truncverify.algebra.special import is_special, special
 from truncverify.algebra.terms import ZERO, Atom, Exponent, Term, symbol
 from truncverify.checker.context import Context, Fact
 from truncverify.reading.claim import Problem
@@ -97,10 +98,10 @@ def _use(each: Atom, power: Exponent) -> tuple[Atom, bool, bool]:
 
 def conditions(each: Atom, power: Exponent, *, smooth: bool) -> Iterator[Fact]:
     """Enough for a power of an atom to be defined, or analytic, where its arguments are."""
-    if each.kind == "log" or (each.kind == "abs" and smooth):
+    if each.kind == "abs" and smooth:
         yield Fact(each.args[0], NONZERO)
-    if each.kind in ("gamma", "polygamma"):
-        yield Fact(each.args[0], POSITIVE)
+    if is_special(each) and (signs := special(each).analytic) != ANY:
+        yield Fact(each.args[0], signs)
     if not isinstance(power, int):
         yield Fact(each.term, POSITIVE if smooth or power < 0 else NONNEGATIVE)
     elif power < 0:

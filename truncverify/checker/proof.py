@@ -6,11 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from truncverify.algebra.effort import at_most
 from truncverify.checker.context import Context
 from truncverify.checker.goal import ABSURD, Goal, require
 from truncverify.checker.rules import RULES
 from truncverify.expression.graph import FALSE
 from truncverify.reading.claim import Problem
+
+OPERATIONS_PER_STEP = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,10 @@ def first_goal(problem: Problem, *, vacuous: bool = False) -> Goal:
 def check(goal: Goal, step: Step) -> Checked:
     """Raises Rejected, or Unsupported, unless the step proves the goal."""
     parts, proofs = [], list(reversed(step.then))
-    for part in RULES[step.rule](goal, **step.arguments):
-        if part.evident:
+    with at_most(OPERATIONS_PER_STEP):
+        goals = [(part, part.evident) for part in RULES[step.rule](goal, **step.arguments)]
+    for part, evident in goals:
+        if evident:
             parts.append(Checked(part, None))
         else:
             require(proofs, f"a goal of '{step.rule}' has no proof")

@@ -86,11 +86,8 @@ def _gaps(context: Context, span: Span) -> tuple[Signs, Signs]:
     power, low, high = span
     is_power = len(power) == 1 and len(power.atoms) == 1 and power.ordered[0][1] == 1
     require(is_power and (low, high) != (None, None), "a span needs a power of one atom and a bound")
-    signs = [
-        context.signs(gap)
-        for gap in (low is not None and power - low, high is not None and high - power)
-        if gap is not False
-    ]
+    gaps = [(power - bound) * side for bound, side in ((low, 1), (high, -1)) if bound is not None]
+    signs = [context.signs(gap) for gap in gaps]
     require(all(each <= NONNEGATIVE for each in signs), "a bound is not evident")
     if low is not None and high is not None:
         require(POSITIVE in signs or context.signs(high - low) == POSITIVE, "the bounds may coincide")

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from truncverify.algebra import functions
 from truncverify.algebra.calculus import derivative, substitute
 from truncverify.algebra.limits import limit
-from truncverify.algebra.signs import NONE, NONZERO, POSITIVE, Signs, plus, times
+from truncverify.algebra.signs import ANY, NONE, NONZERO, POSITIVE, Signs, plus, times
+from truncverify.algebra.special import TABLE
 from truncverify.algebra.terms import Term, symbol
 from truncverify.checker.context import Fact
 from truncverify.checker.goal import ABSURD, Goal, require
 from truncverify.expression.graph import fresh_name
-
-_INCREASING = ("exp", "normal_cdf", "atan", "log")
 
 
 def increasing(goal: Goal, function: str, left: Term, right: Term, signs: Signs, inverse: bool) -> list[Goal]:
@@ -19,10 +17,10 @@ def increasing(goal: Goal, function: str, left: Term, right: Term, signs: Signs,
 
     One is shown (the first, if ``inverse``) and the other may then be assumed. ``log`` needs positive arguments.
     """
-    require(function in _INCREASING, "the function is not listed as increasing")
-    domain = [goal.asking(side, POSITIVE) for side in (left, right) if function == "log"]
-    apply = functions.UNARY[function]
-    differences = [left - right, apply(left) - apply(right)]
+    require(function in TABLE and TABLE[function].increasing, "the function is not listed as increasing")
+    row = TABLE[function]
+    domain = [goal.asking(side, POSITIVE) for side in (left, right) if row.analytic != ANY]
+    differences = [left - right, row.apply(left) - row.apply(right)]
     shown, assumed = reversed(differences) if inverse else differences
     defined = goal.defining(left, right, known=goal.target.term)
     return [*defined, *domain, goal.asking(shown, signs), goal.given(Fact(assumed, signs))]
@@ -46,6 +44,7 @@ def monotone(
     to hold at each w, so that the slope's goal may use them.
     """
     term, here = goal.target.term, symbol(variable)
+    require(variable.isidentifier(), "this is not the name of a variable")
     require(len(side & NONZERO) == 1 and slope != NONZERO and slope != NONE, "the direction is not fixed")
     require(plus(value, times(side, slope)) <= goal.target.signs, "the signs do not add up")
     require(by_limit or start is not None, "an infinite start needs a limit")

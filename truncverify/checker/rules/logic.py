@@ -41,6 +41,7 @@ def name(goal: Goal, variable: str, value: Term) -> list[Goal]:
 
 def substitute(goal: Goal, variable: str, value: Term) -> list[Goal]:
     """A variable that equals a term may be replaced by it, in the facts and in the target."""
+    require(variable.isidentifier(), "this is not the name of a variable")
     facts = [Fact(calculus.substitute(term, variable, value), signs) for term, signs in goal.context.facts.items()]
     target = Fact(calculus.substitute(goal.target.term, variable, value), goal.target.signs)
     rest = goal.context.keeping(lambda term: variable not in term.free)

@@ -297,6 +297,7 @@ class _Evaluation(Converter):
             value = integral(term, name, low, high)
             self.goals += self.state.defining(value) if is_open else []
             return value
+        require(found.term.free <= self.state.variables | {name}, "the antiderivative has a variable of its own")
         self.goals += path.defining(found.term, smooth_in=frozenset([name]))
         self.goals.append(path.asking(derivative(found.term, name) - term, NULL))
         values = []
