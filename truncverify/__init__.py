@@ -3,22 +3,36 @@
 # Each name is imported when it is first used, so that the command line and the checker load only what they need.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from truncverify.api import Interrupted, check, verify
+    from truncverify.api import Interrupted, check, replay, verify
+    from truncverify.engine.replays import Replay
     from truncverify.errors import InputError, InternalError
     from truncverify.evaluate.function import Function
     from truncverify.result import Result, Verdict
 
 __version__ = "0.1.0"
-__all__ = ["Function", "InputError", "InternalError", "Interrupted", "Result", "Verdict", "check", "verify"]
+__all__ = [
+    "Function",
+    "InputError",
+    "InternalError",
+    "Interrupted",
+    "Replay",
+    "Result",
+    "Verdict",
+    "check",
+    "replay",
+    "verify",
+]
 
 _HOMES = {
     "Function": "evaluate.function",
     "InputError": "errors",
     "InternalError": "errors",
     "Interrupted": "api",
+    "Replay": "engine.replays",
     "Result": "result",
     "Verdict": "result",
     "check": "api",
+    "replay": "api",
     "verify": "api",
 }
 

@@ -1,10 +1,9 @@
-"""``check`` and ``verify``, and the steps that they share with the command line."""
+"""``check``, ``verify`` and ``replay``, and the steps that they share with the command line."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from fnmatch import fnmatchcase
 from numbers import Real
 from pathlib import Path
@@ -17,6 +16,7 @@ from truncverify.reading.claim import Claim, ClaimText
 from truncverify.result import Result
 
 if TYPE_CHECKING:
+    from truncverify.engine.replays import Replay
     from truncverify.reading.claim_file import ClaimFile
 
 FilePath = str | os.PathLike[str]
@@ -65,6 +65,7 @@ def verify(
     *paths: FilePath | Iterable[FilePath],
     only: str | Iterable[str] | None = None,
     report: FilePath | None = None,
+    certificates: FilePath | None = None,
     jobs: int | None = None,
     timeout: float = Options.timeout,
     seed: int = Options.seed,
@@ -74,35 +75,67 @@ def verify(
 ) -> list[Result]:
     """Decide the claims in these files and folders, or in the two papers if none is given. Results are in file order.
 
-    ``only`` keeps the ids that match a glob, and ``report`` is a folder to write ``index.html`` in. An unreadable file
-    raises InputError. An unreadable claim gets the verdict ``error``.
+    ``only`` keeps the ids that match a glob. ``report`` is a folder for ``index.html``, and ``certificates`` one for
+    ``<id>.json``. An unreadable file raises InputError. An unreadable claim gets the verdict ``error``.
     """
     from truncverify.reading.claim_file import read_claim_files
 
-    options = Options(timeout=timeout, seed=seed, device=device, jobs=jobs, cache=cache, memory=memory, cross_check=True)
-    files = select(read_claim_files(claim_paths(paths)), () if only is None else _texts(only, "only"))
-    folder = None if report is None else report_folder(report)
-    run = Run([claim for file in files for claim in file.claims], options)
+    options = Options(
+        timeout=timeout, seed=seed, device=device, jobs=jobs, cache=cache, memory=memory, cross_check=True
+    )
+    files = read_claim_files(claim_paths(paths))
+    run = Run(select(files, () if only is None else _texts(only, "only")), options)
+    report, certificates = output_folder(report, "report"), output_folder(certificates, "certificates")
     try:
         run.execute()
     except KeyboardInterrupt:
         raise Interrupted(run.results) from None
+    finally:
+        failures = save_certificates(files, run, certificates)
     run.raise_faults()
-    if folder is not None:
-        save_report(files, run, folder)
+    if report is not None:
+        save_report(files, run, report)
+    if failures:
+        raise failures[0]
     return run.results
+
+
+def replay(
+    certificate: FilePath | Mapping[str, Any], *, timeout: float = Options.timeout, memory: float = Options.memory
+) -> Replay:
+    """Check a certificate, given as a file or as data, with no search. The result is true if it is accepted.
+
+    A file that is missing or is not JSON raises InputError.
+    """
+    import json
+
+    from truncverify.engine.replays import as_replay, read_certificate, replay_run
+
+    options = Options(timeout=timeout, memory=memory, device="cpu")
+    if isinstance(certificate, Mapping):
+        try:
+            named = "certificate", json.dumps(dict(certificate)).encode()
+        except (TypeError, ValueError, RecursionError) as error:
+            raise InputError(f"not JSON data: {error}", place="certificate") from None
+    else:
+        path = as_path(certificate, "certificate")
+        named = str(path), read_certificate(path)
+    run = replay_run([named], options)
+    run.execute()
+    run.raise_faults()
+    return as_replay(run.results[0])
 
 
 def claim_paths(paths: Sequence[FilePath | Iterable[FilePath]]) -> list[Path]:
     if paths:
-        return [_path(path, "file") for group in paths for path in _items(group)]
+        return [as_path(path, "file") for group in paths for path in _items(group)]
     from proofs_checks import FOLDERS
 
     return list(FOLDERS)
 
 
-def select(files: Sequence[ClaimFile], patterns: Sequence[str]) -> list[ClaimFile]:
-    """The files, cut down to the claims whose id matches a pattern. Checking nothing must not pass for success."""
+def select(files: Sequence[ClaimFile], patterns: Sequence[str]) -> list[Claim]:
+    """The claims whose id matches a pattern. Checking nothing must not pass for success."""
     ids = [claim.id for file in files for claim in file.claims]
     if not ids:
         raise InputError("there are no claims to check")
@@ -112,35 +145,50 @@ def select(files: Sequence[ClaimFile], patterns: Sequence[str]) -> list[ClaimFil
         if not matches:
             raise InputError(f"no claim's id matches '{pattern}'{suggestion(pattern, ids)}", place="only")
         chosen |= matches
-    kept = (replace(file, claims=tuple(claim for claim in file.claims if claim.id in chosen)) for file in files)
-    return [file for file in kept if file.claims]
+    return [claim for file in files for claim in file.claims if claim.id in chosen]
 
 
-def report_folder(path: FilePath) -> Path:
-    """Make the folder and try writing in it, so that a long run does not end with nowhere to put its report."""
+def output_folder(path: FilePath | None, content: str) -> Path | None:
+    """Make the folder and try writing in it, so that a long run does not end with nowhere to put its output."""
+    if path is None:
+        return None
     from tempfile import TemporaryFile
 
-    folder = _path(path, "report")
+    folder = as_path(path, content)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=folder).close()
     except OSError as error:
-        raise _unwritable(folder, error) from None
+        raise _unwritable(folder, content, error) from None
     return folder
 
 
-def save_report(files: Sequence[ClaimFile], run: Run, folder: Path) -> Path:
+def save_report(files: Sequence[ClaimFile], run: Run, folder: Path, unread: Sequence[InputError] = ()) -> Path:
+    """``files`` keep the claims that were not selected, or a paper's result would be judged by a part of it."""
     from truncverify.report.html import write_report
 
     try:
-        return write_report(files, run.results, folder, run.options)
+        return write_report(files, run.results, folder, run.options, unread)
     except OSError as error:
-        raise _unwritable(folder, error) from None
+        raise _unwritable(folder, "report", error) from None
 
 
-def _unwritable(folder: Path, error: OSError) -> InputError:
+def save_certificates(files: Sequence[ClaimFile], run: Run, folder: Path | None) -> list[InputError]:
+    """Bring the folder up to date for the claims that have finished. Returns what could not be done."""
+    if folder is None:
+        return []
+    from truncverify.report.certificates import write_certificates
+
+    # Of two claims with one id, the second is an error and must not remove the first one's certificate.
+    current = dict.fromkeys(run.claims[index].id for index in sorted(run.outcomes))
+    current |= {result.id: result.certificate for result in run.results if result.certificate}
+    ids = [*current, *(claim.id for file in files for claim in file.claims)]
+    return write_certificates(current, ids, folder)
+
+
+def _unwritable(folder: Path, content: str, error: OSError) -> InputError:
     cause = "it is a file, not a folder" if isinstance(error, FileExistsError) else error.strerror
-    return InputError(f"cannot write the report here: {cause}", place=str(folder))
+    return InputError(f"cannot write the {content} here: {cause}", place=str(folder))
 
 
 def _items(value: object) -> list[Any]:
@@ -170,7 +218,7 @@ def _table(table: object, name: str) -> dict[str, str]:
     }
 
 
-def _path(value: object, name: str) -> Path:
+def as_path(value: object, name: str) -> Path:
     if not isinstance(value, str | os.PathLike) or not os.fspath(value) or "\0" in str(value):
         raise InputError(f"expected a path, not {value!r}", place=name)
     return Path(value)

@@ -16,7 +16,7 @@ _OPTION = re.compile(r"--|-[A-Za-z]|--?[A-Za-z][\w-]*|(-a|--[a-z][a-z-]+)=(?!=).
 _VALUE_MARK = "\0"
 _EXIT_STATUS = """exit status:
   0  all as expected
-  1  a verdict contradicts what was expected
+  1  a verdict contradicts what was expected, or a certificate is rejected
   2  bad input
   3  something is undecided
 The lowest non-zero one that applies is returned. An internal error gives 70."""
@@ -39,6 +39,9 @@ def _number(kind: Callable[[str], float], description: str) -> Callable[[str], f
             raise argparse.ArgumentTypeError(f"'{word}' is not {description}") from None
 
     return convert
+
+
+_REAL, _WHOLE = _number(float, "a number"), _number(int, "a whole number")
 
 
 def _entry(word: str) -> tuple[str, str]:
@@ -68,8 +71,15 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     verify.add_argument("files", nargs="*", type=_text, metavar="FILE", help="a claim file, or a folder of them")
     _add_repeatable(verify, "--only", metavar="GLOB", summary="check the claims whose id matches")
     verify.add_argument("--report", type=_text, metavar="DIR", help="write DIR/index.html")
+    verify.add_argument("--proof", action="store_true", help="print each proof")
     _add_run_options(verify)
     verify.set_defaults(cross_check=True)
+
+    replay = command("replay", "Check certificates, with no search.")
+    replay.add_argument("files", nargs="+", type=_text, metavar="CERTIFICATE", help="a JSON file, or a folder of them")
+    replay.add_argument("--proof", action="store_true", help="print each proof")
+    _add_common_options(replay)
+    replay.set_defaults(device="cpu")
 
     marked = [_VALUE_MARK + word if word.startswith("-") and not _OPTION.fullmatch(word) else word for word in words]
     if marked and marked[0] in commands.choices:
@@ -84,13 +94,18 @@ def _add_repeatable(
     parser.add_argument(*flags, action="append", default=[], type=kind, metavar=metavar, help=f"{summary}; repeatable")
 
 
-def _add_run_options(parser: argparse.ArgumentParser) -> None:
-    real, whole = _number(float, "a number"), _number(int, "a whole number")
+def _add_common_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--json", action="store_true", help="print one JSON object per line and nothing else")
-    add("--timeout", type=real, default=Options.timeout, metavar="SECONDS", help="per claim (default: %(default)s)")
-    add("--memory", type=real, default=Options.memory, metavar="GB", help="per worker (default: %(default)s)")
-    add("--jobs", type=whole, metavar="N", help="worker processes (default: the usable cores)")
-    add("--seed", type=whole, default=Options.seed, metavar="N", help="for the searches (default: %(default)s)")
+    add("--timeout", type=_REAL, default=Options.timeout, metavar="SECONDS", help="per claim (default: %(default)s)")
+    add("--memory", type=_REAL, default=Options.memory, metavar="GB", help="per worker (default: %(default)s)")
+    add("--jobs", type=_WHOLE, metavar="N", help="worker processes (default: the usable cores)")
+
+
+def _add_run_options(parser: argparse.ArgumentParser) -> None:
+    _add_common_options(parser)
+    add = parser.add_argument
+    add("--certificates", type=_text, metavar="DIR", help="write DIR/<id>.json for each proved or vacuous claim")
+    add("--seed", type=_WHOLE, default=Options.seed, metavar="N", help="for the searches (default: %(default)s)")
     add("--device", type=_text, default=Options.device, metavar="auto|cpu|gpu", help="auto takes a usable GPU")
-    add("--no-cache", dest="cache", action="store_false", help="reuse nothing from earlier runs")
+    add("--no-cache", dest="cache", action="store_false", help="neither read nor write the cache of proofs")

@@ -6,7 +6,7 @@ import io
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
 from enum import IntEnum
 
@@ -58,10 +58,9 @@ def _run_command(arguments: Namespace) -> Exit:
     try:
         given = vars(arguments)
         options = Options(**{field.name: given[field.name] for field in fields(Options) if field.name in given})
-        return {"check": _check, "verify": _verify}[arguments.command](arguments, options)
+        return {"check": _check, "verify": _verify, "replay": _replay}[arguments.command](arguments, options)
     except InputError as error:
-        _refuse(error, arguments)
-        return Exit.BAD_INPUT
+        return _refuse(error, arguments)
 
 
 def _check(arguments: Namespace, options: Options) -> Exit:
@@ -70,10 +69,12 @@ def _check(arguments: Namespace, options: Options) -> Exit:
         raise InputError("a name is given twice", place="let")
     text = ClaimText(arguments.statement, tuple(arguments.assume), let, integers=tuple(arguments.integer))
     run, progress = Run([Claim(text)], options), terminal.Progress(1, sys.stderr)
+    certificates = api.output_folder(arguments.certificates, "certificates")
     try:
         run.execute(on_waiting=progress.show)
     finally:
         progress.clear()
+    failures = api.save_certificates((), run, certificates)
     run.raise_faults()
     [result] = run.results
     if result.verdict is Verdict.ERROR:
@@ -82,7 +83,7 @@ def _check(arguments: Namespace, options: Options) -> Exit:
         print(json_lines.result_line(result))
     elif result.verdict is not Verdict.ERROR:
         print(f"{result}\n  {terminal.timing_text([result], result.seconds)}")
-    return _exit_for(result)
+    return _lowest([_exit_for(result), *(_refuse(error, arguments) for error in failures)])
 
 
 def _verify(arguments: Namespace, options: Options) -> Exit:
@@ -95,33 +96,66 @@ def _verify(arguments: Namespace, options: Options) -> Exit:
         _refuse(error, arguments)
     if refusals and not files:
         return Exit.BAD_INPUT
-    files = api.select(files, arguments.only)
-    folder = None if arguments.report is None else api.report_folder(arguments.report)
-    run = Run([claim for file in files for claim in file.claims], options)
-    finished = _Display(run, as_json=arguments.json).follow()
+    run = Run(api.select(files, arguments.only), options)
+    folder = api.output_folder(arguments.report, "report")
+    certificates = api.output_folder(arguments.certificates, "certificates")
+
+    def line(result: Result) -> str:
+        if result.verdict is Verdict.ERROR:
+            _complain(result.message)
+        return json_lines.result_line(result) if arguments.json else terminal.claim_text(result, proof=arguments.proof)
+
+    finished = _Display(run, line).follow()
+    failures = api.save_certificates(files, run, certificates)
+    exits = [*map(_exit_for, run.results), *(Exit.BAD_INPUT for _ in refusals)]
+    exits += [_refuse(error, arguments) for error in failures]
 
     prose = sys.stderr if arguments.json else sys.stdout
-    problems = [str(problem) for problem in (*refusals, *run.faults)]
+    problems = [str(problem) for problem in (*refusals, *failures, *run.faults)]
     if not finished:
         problems.append(f"interrupted with {len(run.claims) - len(run.outcomes):,} left to check")
     print("\n" + terminal.summary_text(run.results, time.perf_counter() - start, problems), file=prose)
-    exits = [*map(_exit_for, run.results), *(Exit.BAD_INPUT for _ in refusals)]
     if folder is not None and (run.faults or not finished):
         _complain("the run is incomplete, so no report was written")
     elif folder is not None:
         try:
-            print(terminal.message_text(f"Report: {api.save_report(files, run, folder)}"), file=prose)
+            print(terminal.message_text(f"Report: {api.save_report(files, run, folder, refusals)}"), file=prose)
         except InputError as error:
-            _refuse(error, arguments)
-            exits.append(Exit.BAD_INPUT)
-    return Exit.INTERNAL_ERROR if run.faults else _lowest(exits) if finished else Exit.INTERRUPTED
+            exits.append(_refuse(error, arguments))
+    return _exit_for_run(run, exits, finished=finished)
+
+
+def _replay(arguments: Namespace, options: Options) -> Exit:
+    from truncverify.engine.replays import as_replay, certificate_files, read_certificate, replay_run
+
+    certificates, exits = [], []
+    for word in arguments.files:
+        for path in certificate_files(api.as_path(word, "certificate")):
+            try:
+                certificates.append((str(path), read_certificate(path)))
+            except InputError as error:
+                exits.append(_refuse(error, arguments))
+
+    def line(result: Result) -> str:
+        replay = as_replay(result)
+        return (json_lines.replay_line if arguments.json else type(replay).text)(replay, proof=arguments.proof)
+
+    run = replay_run(certificates, options)
+    finished = _Display(run, line).follow()
+    replays = [as_replay(result) for result in run.results]
+    exits += [Exit.CONTRADICTED if each.verdict == "rejected" else Exit.UNDECIDED for each in replays if not each]
+    if (given := len(certificates) + exits.count(Exit.BAD_INPUT)) > 1:
+        print(
+            f"\n{sum(map(bool, replays)):,} of {given:,} accepted.", file=sys.stderr if arguments.json else sys.stdout
+        )
+    return _exit_for_run(run, exits, finished=finished)
 
 
 class _Display:
     """Prints each result as soon as those before it in the file have been printed."""
 
-    def __init__(self, run: Run, *, as_json: bool) -> None:
-        self._run, self._as_json, self._printed = run, as_json, 0
+    def __init__(self, run: Run, line: Callable[[Result], str]) -> None:
+        self._run, self._line, self._printed = run, line, 0
         self._progress = terminal.Progress(len(run.claims), sys.stderr)
 
     def follow(self) -> bool:
@@ -148,26 +182,28 @@ class _Display:
         self._progress.clear()
         if isinstance(outcome, InternalError):
             return _complain(outcome)
-        if outcome.verdict is Verdict.ERROR:
-            _complain(outcome.message)
-        text = json_lines.result_line(outcome) if self._as_json else terminal.claim_text(outcome)
-        sys.stdout.write(text + "\n")
+        sys.stdout.write(self._line(outcome) + "\n")
 
 
 def _complain(message: object) -> None:
     print(f"truncverify: {terminal.message_text(message)}", file=sys.stderr)
 
 
-def _refuse(error: InputError, arguments: Namespace) -> None:
+def _refuse(error: InputError, arguments: Namespace) -> Exit:
     _complain(error)
     if arguments.json:
         print(json_lines.error_line(error))
+    return Exit.BAD_INPUT
 
 
 def _exit_for(result: Result) -> Exit:
     if result.as_expected:
         return Exit.AS_EXPECTED
     return {Verdict.ERROR: Exit.BAD_INPUT, Verdict.UNDECIDED: Exit.UNDECIDED}.get(result.verdict, Exit.CONTRADICTED)
+
+
+def _exit_for_run(run: Run, exits: Iterable[Exit], *, finished: bool) -> Exit:
+    return Exit.INTERNAL_ERROR if run.faults else _lowest(exits) if finished else Exit.INTERRUPTED
 
 
 def _lowest(exits: Iterable[Exit]) -> Exit:

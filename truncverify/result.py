@@ -34,7 +34,11 @@ _ACCEPTED = {
 
 @dataclass(frozen=True)
 class Comparison:
-    """A comparison that fails at the witness, with both sides in the order in which they were written."""
+    """A comparison that fails at the witness, with its names written out.
+
+    Its sides are in the statement's order. One that stands inside a definition or under ``not`` is turned to use
+    ``<`` or ``<=``.
+    """
 
     left: str
     relation: str
@@ -81,7 +85,7 @@ class Result:
     proof: tuple[ProofStep, ...] = ()
     """The readable proof or, for ``undecided``, what was proved and what is left."""
     message: str = ""
-    """For ``error``: the place and the cause. For ``undecided``: why the work stopped early, if it did."""
+    """For ``error``: the place and the cause. Otherwise: why the work stopped early, if it did."""
     device: str = ""
     """Where the batch search was set to run: "cpu" or "gpu". Empty if the claim never ran."""
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from truncverify.reading.claim import ClaimText
     from truncverify.result import Evidence, ProofStep, Result
 
 _INDENT = "  "
+_DERIVATIVE = re.compile(r"\bdiff\((\w+)\((\w+)\), \2\)")
 
 
 def printable(text: str) -> str:
@@ -47,7 +50,7 @@ def brief(result: Result) -> str:
 
 def details(result: Result, *, proof: bool = True) -> list[str]:
     """The indented lines beneath a headline."""
-    lines = [*_facts(result), *(_steps(result.proof) if proof else ())]
+    lines = [*_facts(result), *(proof_lines(result.proof) if proof else ())]
     return [_INDENT + printable(line) for line in lines]
 
 
@@ -57,14 +60,9 @@ def _facts(result: Result) -> Iterator[str]:
     if result.witness:
         yield f"{'counterexample:' if result.verdict == 'refuted' else 'at'} {point_text(result.witness)}"
     if failed := result.comparison:
-        left, right = (failed.left, failed.left_value), (failed.right, failed.right_value)
-        relation = failed.relation
-        # The graph has only < and <=. A statement that has neither gets its own direction back.
-        if "<" in relation and set(result.claim.text.statement).isdisjoint("<≤⩽≦"):
-            left, relation, right = right, relation.replace("<", ">"), left
-        yield f"{left[0]} {relation} {right[0]} fails{' there' * bool(result.witness)}:"
-        yield f"{_INDENT}left side  = {left[1]}"
-        yield f"{_INDENT}right side = {right[1]}"
+        yield f"{failed.left} {failed.relation} {failed.right} fails{' there' * bool(result.witness)}:"
+        yield f"{_INDENT}left side  = {failed.left_value}"
+        yield f"{_INDENT}right side = {failed.right_value}"
     if result.undefined:
         yield result.undefined
     if result.evidence and result.verdict == "undecided":
@@ -83,7 +81,18 @@ def _evidence(evidence: Evidence) -> Iterator[str]:
         yield f"smallest margin {evidence.smallest_margin}{where}"
 
 
-def _steps(steps: Iterable[ProofStep], indent: str = "") -> Iterator[str]:
+def premises(claim: ClaimText) -> Iterator[str]:
+    """All that a claim's meaning depends on besides its statement."""
+    if claim.assume:
+        yield f"assuming {', '.join(claim.assume)}"
+    if claim.integers:
+        yield f"for whole {', '.join(claim.integers)}"
+    for table, entries in (("define", claim.define), ("let", claim.let)):
+        yield from (f"{table} {head} = {text}" for head, text in entries.items())
+
+
+def proof_lines(steps: Iterable[ProofStep], indent: str = "") -> Iterator[str]:
     for step in steps:
-        yield f"{indent}- {step.text.replace('`', '')}"
-        yield from _steps(step.steps, indent + _INDENT)
+        text = _DERIVATIVE.sub(r"\1'(\2)", step.text)
+        yield f"{indent}- {text.replace('`', '').replace(' == ', ' = ')}"
+        yield from proof_lines(step.steps, indent + _INDENT)

@@ -44,20 +44,29 @@ class Pool:
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._disown)
 
-    def decide(self, claim: Claim, options: Options, stop: threading.Event, *, preload: bool = False) -> Result:
+    def decide(
+        self,
+        claim: Claim,
+        options: Options,
+        stop: threading.Event,
+        *,
+        preload: bool = False,
+        certificate: bytes | None = None,
+    ) -> Result:
         """Raises InputError if the device is not there, and InternalError if the engine fails.
 
-        With ``preload``, the libraries that the claim might need are imported before its clock starts.
+        With ``preload``, the libraries that the claim might need are imported before its clock starts. With a
+        ``certificate``, the worker gets that instead of the claim's text, and the result has the text that it found.
         """
         if claim.error is not None:
             return Result(claim, Verdict.ERROR, message=str(claim.error))
         while worker := self._take_idle():
             # It may have ended while it waited, which is no fault of this claim.
             with suppress(StartError):
-                return self._conclude(_Attempt(worker, claim, options, stop), preload)
+                return self._conclude(_Attempt(worker, claim, options, stop, certificate), preload)
         worker = WorkerProcess(self._decide_name)
         self._workers.add(worker)
-        return self._conclude(_Attempt(worker, claim, options, stop), preload)
+        return self._conclude(_Attempt(worker, claim, options, stop, certificate), preload)
 
     def close(self) -> None:
         """End the idle workers. The pool starts new ones if it is used again."""
@@ -87,17 +96,21 @@ class Pool:
 class _Attempt:
     """One claim in one worker."""
 
-    def __init__(self, worker: WorkerProcess, claim: Claim, options: Options, stop: threading.Event) -> None:
+    def __init__(
+        self, worker: WorkerProcess, claim: Claim, options: Options, stop: threading.Event, certificate: bytes | None
+    ) -> None:
         self.worker, self.claim, self.options, self.stop = worker, claim, options, stop
+        self.certificate = certificate
         self.reusable = False
         self.gigabytes = 0.0
 
     def run(self, preload: bool) -> Result:
-        self.worker.send((self.claim.text, self.options, preload))
+        self.worker.send((self.certificate or self.claim.text, self.options, preload))
         pid, device = self._await_start()
         start = time.perf_counter()
         result = self._await_result(pid, start + self.options.timeout)
-        return replace(result, claim=self.claim, seconds=result.seconds or time.perf_counter() - start, device=device)
+        claim = replace(result.claim, id=self.claim.id) if self.certificate else self.claim
+        return replace(result, claim=claim, seconds=result.seconds or time.perf_counter() - start, device=device)
 
     def _next_message(self) -> tuple[str, Any]:
         if self.stop.is_set():

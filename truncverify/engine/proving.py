@@ -24,7 +24,7 @@ def _accepted(text: ClaimText, certificate: Any) -> Result:
     replayed = replay(certificate)
     if claim_data(replayed.claim) != claim_data(text):
         raise Rejected("the certificate is about another claim")
-    return Result(Claim(text), replayed.verdict, certificate=certificate, proof=explain(replayed.proof))
+    return Result(Claim(text), replayed.verdict, certificate=certificate, proof=explain(replayed.proof, text))
 
 
 def cached_proof(text: ClaimText) -> Result | None:

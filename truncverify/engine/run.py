@@ -21,11 +21,14 @@ Outcome = Result | InternalError
 class Run:
     """The claims of one call. What has finished stays available, however the call ends."""
 
-    def __init__(self, claims: Sequence[Claim], options: Options, pool: Pool = SHARED_POOL) -> None:
-        self.claims, self.options, self._pool = claims, options, pool
+    def __init__(
+        self, claims: Sequence[Claim], options: Options, pool: Pool = SHARED_POOL, certificates: Sequence[bytes] = ()
+    ) -> None:
+        """``certificates``, one for each claim, are for a pool that replays them."""
+        self.claims, self.options, self._pool, self._certificates = claims, options, pool, certificates
         self.jobs = min(options.jobs or usable_cores(), len(claims))
         # One easy claim should not wait for libraries that it never uses, if its limit has room for those that it does.
-        self._preload = len(claims) > 1 or options.timeout < Options.timeout
+        self._preload = not certificates and (len(claims) > 1 or options.timeout < Options.timeout)
         self.outcomes: dict[int, Outcome] = {}
         """By the claim's index."""
 
@@ -74,8 +77,11 @@ class Run:
                 index, claim = waiting.popleft()
             except IndexError:
                 return
+            certificate = self._certificates[index] if self._certificates else None
             try:
-                self.outcomes[index] = self._pool.decide(claim, self.options, stop, preload=self._preload)
+                self.outcomes[index] = self._pool.decide(
+                    claim, self.options, stop, preload=self._preload, certificate=certificate
+                )
             except StartError as error:
                 return finished.put(error)
             except InternalError as fault:

@@ -30,7 +30,9 @@ _PR_SET_PDEATHSIG = 1
 # The searches import these only when they need them.
 _SLOW_IMPORTS = ("numpy.random", "scipy.special", "llvmlite.binding", "hypothesis.strategies")
 
-Decide = Callable[[ClaimText, Options, Callable[[Result], None]], Result]
+Subject = ClaimText | bytes
+"""A claim, or a certificate's JSON text."""
+Decide = Callable[[Any, Options, Callable[[Result], None]], Result]
 Send = Callable[[str, Any], None]
 
 
@@ -39,7 +41,7 @@ def serve(decide_name: str) -> None:
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # Whatever a library prints must stay out of the answers.
     os.dup2(2, 1)
-    jobs: SimpleQueue[tuple[ClaimText, Options, bool]] = SimpleQueue()
+    jobs: SimpleQueue[tuple[Subject, Options, bool]] = SimpleQueue()
     _end_with_parent(requests, jobs)
 
     def send(kind: str, content: Any) -> None:
@@ -59,7 +61,7 @@ def serve(decide_name: str) -> None:
         os._exit(0)
 
 
-def _end_with_parent(requests: BinaryIO, jobs: SimpleQueue[tuple[ClaimText, Options, bool]]) -> None:
+def _end_with_parent(requests: BinaryIO, jobs: SimpleQueue[tuple[Subject, Options, bool]]) -> None:
     def listen() -> None:
         try:
             while True:
@@ -75,11 +77,12 @@ def _end_with_parent(requests: BinaryIO, jobs: SimpleQueue[tuple[ClaimText, Opti
     threading.Thread(target=listen, daemon=True).start()
 
 
-def _answer(decide: Decide, text: ClaimText, options: Options, preload: bool, send: Send) -> None:
-    from truncverify.evaluate.batch.devices import choose_device
-
+def _answer(decide: Decide, subject: Subject, options: Options, preload: bool, send: Send) -> None:
     try:
-        options = replace(options, device=choose_device(options.device))
+        if options.device != "cpu":
+            from truncverify.evaluate.batch.devices import choose_device
+
+            options = replace(options, device=choose_device(options.device))
     except InputError as error:
         return send("refused", error)
     for library in _SLOW_IMPORTS if preload else ():
@@ -90,10 +93,15 @@ def _answer(decide: Decide, text: ClaimText, options: Options, preload: bool, se
         faulthandler.dump_traceback_later(patience, exit=True, file=nowhere)
         start = time.perf_counter()
         try:
-            text.problem  # noqa: B018 - reading can be slow too, so it happens here, under the limits
-            result = decide(text, options, lambda partial: send("progress", partial))
+            if isinstance(subject, ClaimText):
+                subject.problem  # noqa: B018 - reading can be slow too, so it happens here, under the limits
+            result = decide(subject, options, lambda partial: send("progress", partial))
             if result.verdict is Verdict.ERROR:
                 raise InputError(result.message)
+            if result.comparison:
+                from truncverify.explanation.comparisons import as_written
+
+                result = replace(result, comparison=as_written(result.claim.text, result.comparison)[0])
         except InputError as error:
             return send("unreadable", error)
         except MemoryError:

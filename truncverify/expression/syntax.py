@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -57,6 +57,14 @@ class Syntax:
     text: str = ""
     children: tuple[Syntax, ...] = ()
     operators: tuple[str, ...] = ()
+
+
+def subtrees(*trees: Syntax) -> Iterator[Syntax]:
+    stack = list(trees)
+    while stack:
+        tree = stack.pop()
+        stack.extend(tree.children)
+        yield tree
 
 
 @dataclass(frozen=True)

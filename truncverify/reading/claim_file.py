@@ -117,7 +117,7 @@ def _read_claim_file(path: Path, places: dict[str, str]) -> ClaimFile:
         text, data = _load(path)
         top = Table(data, ("title", "paper", "define", "claim"))
         paper = _read_paper(path.parent / top.text("paper")) if "paper" in data else None
-        define = {**(paper.define if paper else {}), **_read_define(top)}
+        define = _overriding(paper.define if paper else {}, _read_define(top))
         entries, title = top.tables("claim"), top.text("title")
         if not entries:
             raise InputError("the file has no [[claim]]")
@@ -145,6 +145,17 @@ def _read_define(table: Table) -> dict[str, str]:
     for head, text in define.items():
         read_definition(head, text, "define")
     return define
+
+
+def _overriding(inherited: Mapping[str, str], own: Mapping[str, str]) -> dict[str, str]:
+    """A file's own definition replaces the paper's, whatever it calls the parameters."""
+
+    def key(head: str, text: str) -> tuple[str, bool]:
+        entry = read_definition(head, text, "define")
+        return entry.name, entry.parameters is None
+
+    replaced = {key(*entry) for entry in own.items()}
+    return {**{head: text for head, text in inherited.items() if key(head, text) not in replaced}, **own}
 
 
 def _read_claim(blank: Claim, table: Table, define: Mapping[str, str], paper: Paper | None) -> Claim:

@@ -20,13 +20,16 @@ def message_text(message: object) -> str:
     return "\n".join(map(printable, str(message).split("\n")))
 
 
-def claim_text(result: Result) -> str:
+def claim_text(result: Result, *, proof: bool = False) -> str:
     """A claim's entry in ``verify``."""
     surprise = "" if result.as_expected or result.verdict is Verdict.ERROR else f"  [expected {result.claim.expect}]"
     line = f"{status(result):<{_STATUS_WIDTH}}  {printable(result.id)}  ({result.seconds:.2f} s){surprise}"
-    if result.verdict is Verdict.ERROR or (result.verdict is Verdict.PROVED and result.as_expected):
+    if result.verdict is Verdict.ERROR or (result.verdict is Verdict.PROVED and result.as_expected and not proof):
         return line
-    lines = [f"  {printable(result.claim.text.statement)}", *details(result, proof=False)]
+    lines = [
+        f"  {printable(result.claim.text.statement)}",
+        *details(result, proof=proof or result.verdict is Verdict.UNDECIDED),
+    ]
     return "\n".join([line, *(f"  {detail}" for detail in lines)])
 
 

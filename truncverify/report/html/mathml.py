@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from truncverify.expression.syntax import Syntax
+from truncverify.expression.syntax import Syntax, subtrees
 from truncverify.formulas import FORMULAS
-from truncverify.report.html.notation import E, Notation, Symbol, subtrees
+from truncverify.report.html.notation import E, Notation, Symbol
 
 
 class Level(IntEnum):

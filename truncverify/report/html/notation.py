@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from html import escape
 
-from truncverify.expression.syntax import Syntax
+from truncverify.expression.syntax import Syntax, subtrees
 
 _GREEK_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau phi chi psi omega"
@@ -118,14 +118,6 @@ def _natural_symbol(name: str) -> Symbol:
         return Symbol(name)
     mark = "*" if parts["star"] else "′" if parts["prime"] else ""
     return Symbol(_LETTERS.get(base, base), _LETTERS.get(subscript, subscript), mark)
-
-
-def subtrees(*trees: Syntax) -> Iterator[Syntax]:
-    stack = list(trees)
-    while stack:
-        tree = stack.pop()
-        stack.extend(tree.children)
-        yield tree
 
 
 @dataclass(frozen=True)

@@ -6,27 +6,23 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Context, Decimal, Inexact
-from itertools import pairwise
 from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
 from truncverify.errors import InputError
-from truncverify.evaluate.precise.outcomes import short_text
-from truncverify.expression.build import build_part
-from truncverify.expression.infinity import fold_infinities
+from truncverify.explanation.comparisons import as_written
 from truncverify.expression.syntax import Syntax, parse
 from truncverify.reading.claim import ClaimText, Problem
-from truncverify.reading.names import Definition, Names
+from truncverify.reading.names import Definition
 from truncverify.report.html.mathml import Typesetter, as_html, defined_as
-from truncverify.report.html.notation import Notation, subtrees
+from truncverify.report.html.notation import Notation
 from truncverify.result import Comparison
 
 MAX_TYPESET_LENGTH = 4_000
 MAX_SHOWN_LENGTH = 20_000
 _BACKTICKED = re.compile(r"`([^`]+)`([,.;:)]*)")
 _RATIO, _DIGITS = re.compile(r"(-?[0-9]+)/([1-9][0-9]*)"), 12
-_MIRRORED = {">=": "<=", ">": "<"}
 
 
 class Side(NamedTuple):
@@ -58,10 +54,6 @@ def _tree(text: str) -> Syntax | None:
 
 def _name(name: str) -> Syntax:
     return Syntax("name", 0, name)
-
-
-def _compared(left: Syntax, relation: str, right: Syntax) -> Syntax:
-    return Syntax("compare", 0, children=(left, right), operators=(relation,))
 
 
 def _is_abbreviation(entry: Definition, body: Syntax | None) -> bool:
@@ -149,15 +141,14 @@ class Sheet:
         )
 
     def failure(self, comparison: Comparison) -> Failure:
-        values = [comparison.left_value, comparison.right_value]
-        link = self._link_of(comparison)
+        link = None
+        if self._text and self.problem:
+            comparison, link = as_written(self._text, comparison)
+        values, relation = [comparison.left_value, comparison.right_value], comparison.relation
         if link is None:
-            relation = comparison.relation
             sides = [self.formula(side, display=True) for side in (comparison.left, comparison.right)]
         else:
-            relation = link.operators[0]
             sides = [self._set(side, display=True) for side in link.children]
-            values = values[:: -1 if relation in _MIRRORED else 1]
         left, right = (Side(side, self._with_decimal(value)) for side, value in zip(sides, values, strict=True))
         return Failure(left, right, self.value(values[0]) + self.value(values[1], relation), link is not None)
 
@@ -169,21 +160,3 @@ class Sheet:
         context = Context(prec=_DIGITS)
         decimal = context.divide(Decimal(ratio[1]), Decimal(ratio[2]))
         return self.value(value) + self.value(str(decimal), "~" if context.flags[Inexact] else "==")
-
-    def _link_of(self, comparison: Comparison) -> Syntax | None:
-        """The statement's own comparison that the checker reports, which it has turned to use ``<`` or ``<=``."""
-        tree = _tree(self._text.statement) if self._text and self.problem else None
-        if not (self._text and tree):
-            return None
-        names, statement = Names(self._text.define, self._text.let), self._text.statement
-        links = []
-        for chain in subtrees(tree):
-            for relation, pair in zip(chain.operators, pairwise(chain.children), strict=False):
-                if chain.kind != "compare" or _MIRRORED.get(relation, relation) != comparison.relation:
-                    continue
-                with suppress(InputError):
-                    texts = [short_text(fold_infinities(build_part(statement, side, names))) for side in pair]
-                    if texts[:: -1 if relation in _MIRRORED else 1] == [comparison.left, comparison.right]:
-                        links.append(_compared(pair[0], relation, pair[1]))
-        # Long sides are reported in outline, so two different comparisons can match.
-        return links[0] if len(links) == 1 else None
