@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import faulthandler
+import gc
 import os
+
 import pickle
 import pkgutil
 import signal
@@ -39,6 +41,8 @@ Send = Callable[[str, Any], None]
 def serve(decide_name: str) -> None:
     """Answer a claim with "refused", or with "started", any number of "progress" and one message that ends it."""
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # The searches make millions of small objects, and would spend a quarter of their time in the collector.
+    gc.set_threshold(100_000, 50, 100)
     # Whatever a library prints must stay out of the answers.
     os.dup2(2, 1)
     jobs: SimpleQueue[tuple[Subject, Options, bool]] = SimpleQueue()
