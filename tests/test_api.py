@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from fractions import Fraction
@@ -101,3 +102,21 @@ def test_a_script_needs_no_main_guard_and_loads_nothing_heavy(tmp_path):
         "print(tv.check('x > 0').verdict, {'numpy', 'scipy', 'flint', 'hypothesis', 'jinja2'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, tmp_path / "script.py"], text=True) == "refuted set()\n"
+
+
+def test_a_certificate_is_plain_data_that_replays(tmp_path):
+    (tmp_path / "c.toml").write_text('[[claim]]\nid = "a"\nstatement = "exp(x) >= 1 + x"')
+    [result] = tv.verify(tmp_path / "c.toml", certificates=tmp_path / "out")
+    assert json.loads((tmp_path / "out/a.json").read_text()) == result.certificate
+    for source in (result.certificate, tmp_path / "out/a.json"):
+        replay = tv.replay(source)
+        assert (bool(replay), replay.claim, replay.proof) == (True, result.claim.text, result.proof)
+    rejected = tv.replay({**result.certificate, "version": 0})
+    assert (bool(rejected), rejected.verdict) == (False, "rejected")
+    assert "version 0" in rejected.message
+
+
+@pytest.mark.parametrize("source", ["absent.json", None, {"proof": object()}])
+def test_an_unreadable_certificate_raises(source):
+    with pytest.raises(tv.InputError):
+        tv.replay(source)

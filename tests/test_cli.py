@@ -3,6 +3,8 @@ import os
 import signal
 import subprocess
 import sys
+import tomllib
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
@@ -225,3 +227,80 @@ def test_ctrl_c_stops_promptly_and_keeps_finished_results():
     assert (process.returncode, out) == (130, "")
     assert "interrupted with 2 left to check" in err
     assert "Traceback" not in err
+
+
+def test_certificates_follow_the_verdicts(run):
+    vacuous = entry("none", "x > 0", "vacuous") + 'assume = ["x < x"]\n'
+    name = write(entry("a", "exp(x) >= 1 + x", "true"), vacuous, entry("false"), entry("a"))
+    assert run("verify", name, "--certificates", "out")[0] == 2
+    assert sorted(os.listdir("out")) == ["a.json", "none.json"]
+    status, out, _ = run("replay", "out", "--json")
+    assert (status, [(row["id"], row["verdict"]) for row in rows(out)]) == (0, [("a", "proved"), ("none", "vacuous")])
+    assert run("verify", write(entry("a", "exp(x) > 1 + x")), "--certificates", "out")[0] == 0
+    assert os.listdir("out") == ["none.json"]
+
+
+def test_replay_shows_the_claim_or_the_reason(run):
+    assert (
+        run("check", "f(y) <= y**2/2", "-a", "y >= 0", "--let", "f(t) = t - log(1 + t)", "--certificates", ".")[0] == 0
+    )
+    status, out, _ = run("replay", "claim.json")
+    claim = ["accepted: claim.json", "  proved: f(y) <= y**2/2", "  assuming y >= 0", "  let f(t) = t - log(1 + t)"]
+    assert (status, out.splitlines()) == (0, claim)
+    assert "g'(y) = y**2/(1 + y)" in run("replay", "claim.json", "--proof")[1]
+    write(Path("claim.json").read_text().replace("<= y**2/2", "<= y**2/3"), name="changed.json")
+    status, out, _ = run("replay", "changed.json", "claim.json", "absent.json", "--json")
+    assert (status, [row["verdict"] for row in rows(out)]) == (1, ["error", "rejected", "proved"])
+    assert rows(out)[1]["message"]
+    assert "claim" not in rows(out)[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "status"), [("", 2), ("{", 2), ("[" * 100_000, 2), ("[]", 1), ("{}", 1)], ids=range(5)
+)
+def test_replay_of_what_is_no_certificate(run, text, status):
+    assert run("replay", write(text, name="c.json"))[0] == status
+
+
+def test_replay_of_nothing_is_no_success(run):
+    assert run("replay", ".")[0] == run("replay", "absent.json")[0] == 2
+
+
+def test_replay_has_a_time_limit(run):
+    run("check", "x**2 >= 0", "--certificates", ".")
+    certificate = json.loads(Path("claim.json").read_text())
+    certificate["claim"] |= {"statement": "f40(x) > 0", "define": tomllib.loads(ENDLESS)["define"]}
+    status, out, _ = run("replay", write(json.dumps(certificate), name="c.json"), "--timeout", "0.2")
+    assert (status, out) == (3, "not checked: c.json\n  stopped at the time limit of 0.2 s\n")
+
+
+def test_verify_prints_proofs_on_request(run):
+    name = write(entry("a", "exp(x) >= 1 + x", "true"))
+    assert "g(0) = 0" not in run("verify", name)[1]
+    assert "g(0) = 0" in run("verify", name, "--proof")[1]
+
+
+def test_a_comparison_has_the_direction_that_it_was_written_in(run):
+    words = ["check", "0 <= x and x**2 >= x", "-a", "x > 0"]
+    assert "x**2 >= x fails" in run(*words)[1]
+    [row] = rows(run(*words, "--json")[1])
+    assert [row["comparison"][key] for key in ("left", "relation", "right")] == ["x**2", ">=", "x"]
+    assert Fraction(row["comparison"]["left_value"]) < Fraction(row["comparison"]["right_value"])
+
+
+def test_the_report_knows_what_was_left_out(run):
+    write('title = "P"\n[[result]]\nid = "lemma"\ntitle = "L"', name="paper.toml")
+    parts = [entry(name, "x**2 >= 0", "true") + 'states = "lemma"\n' for name in "ab"]
+    name = write('paper = "paper.toml"\n', *parts)
+    assert run("verify", name, write("[[", name="broken.toml"), "--only", "a", "--report", "out")[0] == 2
+    page = Path("out/index.html").read_text(encoding="utf-8")
+    assert "Only partly checked" in page
+    assert "broken.toml" in page
+    api.verify(name, only="a", report="out")
+    assert "Only partly checked" in Path("out/index.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.usefixtures("stand_in")
+def test_only_verify_tests_what_is_proved(run):
+    assert rows(run("check", "x > 0", "--json")[1])[0]["witness"]["cross_check"] == "False"
+    assert rows(run("verify", write(entry("a")), "--json")[1])[0]["witness"]["cross_check"] == "True"

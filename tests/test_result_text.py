@@ -5,7 +5,7 @@ CLAIM = Claim(ClaimText("x**2 >= x", ("x > 0",)), "square")
 
 
 def test_a_counterexample_shows_both_sides():
-    failed = Comparison("x", "<=", "x**2", "0.5", "0.25")
+    failed = Comparison("x**2", ">=", "x", "0.25", "0.5")
     result = Result(CLAIM, Verdict.REFUTED, witness={"x": "1/2"}, comparison=failed)
     assert repr(result) == "<Result 'square': refuted at x = 1/2>"
     assert str(result).split("\n") == [
@@ -32,5 +32,5 @@ def test_a_claim_that_reached_no_point_is_not_called_tested():
 
 
 def test_a_proof_is_indented():
-    proof = (ProofStep("`g` rises", (ProofStep("`g(0) == 0`"),)), ProofStep("done"))
-    assert str(Result(CLAIM, Verdict.PROVED, proof=proof)).endswith("\n  - g rises\n    - g(0) == 0\n  - done")
+    proof = (ProofStep("`g` rises", (ProofStep("`diff(g(x), x) == 0`"),)), ProofStep("done"))
+    assert str(Result(CLAIM, Verdict.PROVED, proof=proof)).endswith("\n  - g rises\n    - g'(x) = 0\n  - done")

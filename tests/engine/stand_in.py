@@ -23,6 +23,13 @@ def decide(text, options, progress):
         case "chatter":
             while True:
                 progress(Result(Claim(text), Verdict.UNDECIDED, evidence=Evidence(points=8)))
+        case "linger" | "contradict" as behaviour:
+            progress(Result(Claim(text), Verdict.PROVED, certificate={"checked": True}))
+            if behaviour == "contradict":
+                from truncverify.engine.decide import Contradiction
+
+                raise Contradiction("planted")
+            time.sleep(600)
         case "nap":
             time.sleep(0.3)
         case "crash":
@@ -42,4 +49,5 @@ def decide(text, options, progress):
             os.write(1, b"noise from C\n")
     facts = {"pid": str(os.getpid()), "threads": os.environ["OMP_NUM_THREADS"], "statement": text.statement}
     facts["preloaded"] = str("hypothesis" in sys.modules)
+    facts["cross_check"] = str(options.cross_check)
     return Result(Claim(text), Verdict.REFUTED, witness=facts)

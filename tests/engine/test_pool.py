@@ -217,3 +217,14 @@ def test_a_forked_child_gets_its_own_worker_and_leaves_its_parents_alone(tmp_pat
     """
     before, child, after = subprocess.check_output(script(tmp_path, body), timeout=60).split()
     assert before == after != child
+
+
+def test_a_checked_proof_outlasts_the_time_limit(pool):
+    result = decide(pool, "linger", timeout=0.3)
+    assert (result.verdict, result.certificate) == ("proved", {"checked": True})
+    assert "time limit" in result.message
+
+
+def test_a_claim_both_proved_and_refuted_is_an_internal_error(pool):
+    with pytest.raises(InternalError, match="Contradiction: planted"):
+        decide(pool, "contradict")

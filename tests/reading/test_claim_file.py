@@ -118,3 +118,12 @@ def test_other_files_are_still_read_when_errors_are_collected(tmp_path):
     files = read_claim_files([tmp_path / name for name in ("empty", "absent", "x" * 5000, "good.toml")], errors.append)
     assert [file.path.name for file in files] == ["good.toml"]
     assert [error.cause.partition(":")[0] for error in errors] == ["no claim files here", *["cannot read the file"] * 2]
+
+
+def test_a_files_definition_replaces_the_papers_whatever_its_parameters(tmp_path):
+    (tmp_path / "paper.toml").write_text('title = "P"\n[define]\n"f(m)" = "m"\nf = "2"')
+    (tmp_path / "a.toml").write_text(
+        'paper = "paper.toml"\n[define]\n"f(mu)" = "-mu"\n[[claim]]\nstatement = "f(x) > f"'
+    )
+    [file] = read_claim_files([tmp_path])
+    assert file.claims[0].text.problem.statement is build("-x > 2")
