@@ -214,8 +214,8 @@ class Term:
         return -self + other
 
     def __mul__(self, other: Term | Scalar) -> Term:
-        if allowance := effort.current.get():
-            _spend(allowance, _size(self) * _size(other if isinstance(other, Term) else constant(other)))
+        if effort.current.get():
+            spend(_size(self) * _size(other if isinstance(other, Term) else constant(other)))
         if not isinstance(other, Term):
             scale = rational(other)
             return Term({monomial: c * scale for monomial, c in self.parts.items()} if scale else {})
@@ -250,10 +250,12 @@ def _size(term: Term) -> int:
     return sum(1 + c.height_bits() // _BITS_PER_OPERATION for c in term.parts.values())
 
 
-def _spend(allowance: effort.Allowance, operations: int) -> None:
-    allowance.left -= 1 + operations
-    if allowance.left < 0:
-        raise Unsupported("this takes too much arithmetic")
+def spend(operations: int) -> None:
+    """Count this against the allowance, if there is one."""
+    if allowance := effort.current.get():
+        allowance.left -= 1 + operations
+        if allowance.left < 0:
+            raise Unsupported("this takes too much arithmetic")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -283,10 +285,10 @@ def constant(value: Scalar) -> Term:
 
 def total(terms: Iterable[Term]) -> Term:
     parts: dict[Monomial, fmpq] = {}
-    allowance = effort.current.get()
+    counted = effort.current.get()
     for term in terms:
-        if allowance:
-            _spend(allowance, 1 + len(term) // 4)
+        if counted:
+            spend(1 + len(term) // 4)
         if not parts:
             parts = dict(term.parts)
             continue

@@ -59,7 +59,9 @@ def replay(certificate: object) -> Replayed:
             return _replay(_typed(certificate, dict))
     except KeyError as error:
         raise Rejected(f"{error} is missing or unknown") from None
-    except (Unsupported, ValueError, ArithmeticError, RecursionError) as error:
+    except RecursionError:
+        raise Rejected("the certificate is nested too deeply") from None
+    except (Unsupported, ValueError, ArithmeticError) as error:
         raise Rejected(str(error)) from None
 
 

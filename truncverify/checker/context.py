@@ -14,7 +14,7 @@ from truncverify.algebra.interval import FROM_ZERO, REALS, Interval
 from truncverify.algebra.notation import write
 from truncverify.algebra.ranges import Ranges, resolve_abs
 from truncverify.algebra.signs import ANY, NONE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Signs, opposite, times
-from truncverify.algebra.terms import Atom, Exponent, Term, exponent, product
+from truncverify.algebra.terms import Atom, Exponent, Term, exponent, product, spend
 from truncverify.errors import InputError
 from truncverify.evaluate.precise import Evaluator, Undefined, Unknown
 from truncverify.expression.build import build
@@ -22,6 +22,7 @@ from truncverify.expression.build import build
 PRECISION = 160
 _NARROWING_ROUNDS = 4
 _LONGEST_NARROWED = 16
+_OPERATIONS_PER_NARROWING = 10
 
 
 class Fact(NamedTuple):
@@ -165,6 +166,7 @@ class Context:
 
     def _narrow(self, term: Term) -> frozenset[str]:
         """Solve a fact for each atom that stands alone in a monomial. Returns the variables affected."""
+        spend(_OPERATIONS_PER_NARROWING * (len(term) + len(self.facts)))
         signs = self.facts[term]
         values = self.ranges.of(term).within(signs)
         self.empty |= not values.signs & signs
