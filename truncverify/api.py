@@ -41,13 +41,14 @@ def check(
     device: str = Options.device,
     cache: bool = Options.cache,
     memory: float = Options.memory,
+    samples: float | None = None,
 ) -> Result:
     """Decide whether the statement is defined and holds at every real point that satisfies the assumptions.
 
     Text that cannot be read gives the verdict ``error``. A bad option, or an argument that is not text, raises
     InputError.
     """
-    options = Options(timeout=timeout, seed=seed, device=device, cache=cache, memory=memory)
+    options = Options(timeout=timeout, seed=seed, device=device, cache=cache, memory=memory, samples=samples)
     text = ClaimText(
         _text(statement, "statement"),
         tuple(text for group in assumptions for text in _texts(group, "assumptions")),
@@ -72,6 +73,7 @@ def verify(
     device: str = Options.device,
     cache: bool = Options.cache,
     memory: float = Options.memory,
+    samples: float | None = None,
 ) -> list[Result]:
     """Decide the claims in these files and folders, or in the two papers if none is given. Results are in file order.
 
@@ -81,7 +83,14 @@ def verify(
     from truncverify.reading.claim_file import read_claim_files
 
     options = Options(
-        timeout=timeout, seed=seed, device=device, jobs=jobs, cache=cache, memory=memory, cross_check=True
+        timeout=timeout,
+        seed=seed,
+        device=device,
+        jobs=jobs,
+        cache=cache,
+        memory=memory,
+        samples=samples,
+        cross_check=True,
     )
     files = read_claim_files(claim_paths(paths))
     run = Run(select(files, () if only is None else _texts(only, "only")), options)

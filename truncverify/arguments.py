@@ -107,5 +107,6 @@ def _add_run_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--certificates", type=_text, metavar="DIR", help="write DIR/<id>.json for each proved or vacuous claim")
     add("--seed", type=_WHOLE, default=Options.seed, metavar="N", help="for the searches (default: %(default)s)")
+    add("--samples", type=_REAL, metavar="N", help="points to test per claim, up to 1e11, beyond the time limit")
     add("--device", type=_text, default=Options.device, metavar="auto|cpu|gpu", help="auto takes a usable GPU")
     add("--no-cache", dest="cache", action="store_false", help="neither read nor write the cache of proofs")

@@ -68,7 +68,8 @@ def _check(arguments: Namespace, options: Options) -> Exit:
     if len(let) < len(arguments.let):
         raise InputError("a name is given twice", place="let")
     text = ClaimText(arguments.statement, tuple(arguments.assume), let, integers=tuple(arguments.integer))
-    run, progress = Run([Claim(text)], options), terminal.Progress(1, sys.stderr)
+    run = Run([Claim(text)], options)
+    progress = terminal.Progress(1, sys.stderr, run.sampling)
     certificates = api.output_folder(arguments.certificates, "certificates")
     try:
         run.execute(on_waiting=progress.show)
@@ -156,7 +157,7 @@ class _Display:
 
     def __init__(self, run: Run, line: Callable[[Result], str]) -> None:
         self._run, self._line, self._printed = run, line, 0
-        self._progress = terminal.Progress(len(run.claims), sys.stderr)
+        self._progress = terminal.Progress(len(run.claims), sys.stderr, run.sampling)
 
     def follow(self) -> bool:
         """Execute the run. False if Ctrl-C cut it short."""

@@ -18,7 +18,7 @@ from truncverify.search.refutation.landmarks import Landmarks
 from truncverify.search.refutation.refuter import Refuter
 from truncverify.search.refutation.region import Region
 from truncverify.search.refutation.settling import Settled, Settler
-from truncverify.search.refutation.sweep import Sampler, Sweep
+from truncverify.search.refutation.sweep import Sampler
 
 __all__ = ["points"]
 
@@ -52,7 +52,7 @@ def points(
     if last_resort is None:
         found = "point" if known is None else "rational point"
         raise InputError(f"no {found} that satisfies the assumptions was found")
-    proposals = candidates(Sweep(Sampler(region, Landmarks(region)), []))
+    proposals = candidates(Sampler(region, Landmarks(region)))
     return proposals.map(lambda proposed: first_admissible(proposed) or dict(last_resort))
 
 

@@ -20,17 +20,23 @@ _SHARE_OF_TIME_LIMIT = 0.9
 # Enough for most proofs, and little enough that a false claim is not kept waiting.
 _FIRST_WORK = 30_000
 # About a third of what one core does in a second, so that a machine half as fast finishes the same search.
-_WORK_PER_SECOND = 20_000
+_WORK_PER_SECOND = 18_000
 
 
 class Contradiction(Exception):
     """The checker accepted both a proof and a counterexample."""
 
+    @classmethod
+    def of(cls, proved: Result, finding: Finding) -> Contradiction:
+        point = point_text(finding.settled.point)
+        return cls(f"the claim is {proved.verdict}, yet it {finding.examination.status} at {point}")
+
 
 def decide(text: ClaimText, options: Options, progress: Callable[[Result], None] = lambda _: None) -> Result:
     """``progress`` is given the best result so far, in case the work is cut short."""
     try:
-        return _Decision(text, options, progress).result()
+        decision = _Decision(text, options, progress)
+        return decision.sampled(decision.result())
     except InputError as error:
         return Result(Claim(text), Verdict.ERROR, message=str(error))
 
@@ -77,9 +83,27 @@ class _Decision:
             return proved
         self.progress(proved)
         if finding := self.refuter.standard():
-            point = point_text(finding.settled.point)
-            raise Contradiction(f"the claim is {proved.verdict}, yet it {finding.examination.status} at {point}")
+            raise Contradiction.of(proved, finding)
         return replace(proved, evidence=self.refuter.evidence())
+
+    def sampled(self, result: Result) -> Result:
+        """Test the points that were asked for. Each report of progress renews the time limit."""
+        if self.options.samples is None or result.verdict not in (Verdict.PROVED, Verdict.UNDECIDED):
+            return result
+        refuter, points = self.refuter, int(self.options.samples)
+
+        def report() -> None:
+            self.progress(replace(result, evidence=refuter.evidence()))
+
+        report()
+        if finding := refuter.sample(points, report, self.options.threads):
+            if result.verdict is Verdict.PROVED:
+                raise Contradiction.of(result, finding)
+            return self.found(finding)
+        evidence, notes = refuter.evidence(), [result.message]
+        if self.text.problem.variables and evidence.points < points:
+            notes.append(f"only {evidence.points:,} of {points:,} samples: few drawn points satisfy the assumptions")
+        return replace(result, evidence=evidence, message="; ".join(filter(None, notes)))
 
     def found(self, finding: Finding) -> Result:
         examination = finding.examination

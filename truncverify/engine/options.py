@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from numbers import Integral, Real
+from typing import Any
 
 from truncverify.errors import InputError
 
 DEVICES = ("auto", "cpu", "gpu")
+MOST_SAMPLES = 10**11
 _ABSURD = 1e30
 
 
@@ -24,6 +26,10 @@ class Options:
     """Gigabytes for each worker."""
     cross_check: bool = False
     """Whether the batch search and Hypothesis also run on a claim that is proved."""
+    samples: float | None = None
+    """Admissible points to test on each claim that is not refuted, whatever the time that takes."""
+    threads: int = 1
+    """For each claim's ``samples``. A run shares its cores among its workers."""
 
     def __post_init__(self) -> None:
         if self.device not in DEVICES:
@@ -34,6 +40,14 @@ class Options:
         object.__setattr__(self, "seed", _whole(self.seed, 0, "seed"))
         if self.jobs is not None:
             object.__setattr__(self, "jobs", _whole(self.jobs, 1, "jobs"))
+        if self.samples is not None:
+            object.__setattr__(self, "samples", _count(self.samples))
+
+
+def _count(value: Any) -> int:
+    if isinstance(value, bool) or not isinstance(value, Real) or value < 1 or not value <= MOST_SAMPLES or value % 1:
+        raise InputError(f"must be a whole number from 1 to 1e11, not {value!r}", place="samples")
+    return int(float(value))
 
 
 def _positive(value: object, unit: str, name: str) -> float:

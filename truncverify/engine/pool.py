@@ -6,6 +6,7 @@ import atexit
 import os
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from queue import Empty
@@ -52,6 +53,7 @@ class Pool:
         *,
         preload: bool = False,
         certificate: bytes | None = None,
+        on_progress: Callable[[Result], None] = lambda _: None,
     ) -> Result:
         """Raises InputError if the device is not there, and InternalError if the engine fails.
 
@@ -63,10 +65,10 @@ class Pool:
         while worker := self._take_idle():
             # It may have ended while it waited, which is no fault of this claim.
             with suppress(StartError):
-                return self._conclude(_Attempt(worker, claim, options, stop, certificate), preload)
+                return self._conclude(_Attempt(worker, claim, options, stop, certificate), preload, on_progress)
         worker = WorkerProcess(self._decide_name)
         self._workers.add(worker)
-        return self._conclude(_Attempt(worker, claim, options, stop, certificate), preload)
+        return self._conclude(_Attempt(worker, claim, options, stop, certificate), preload, on_progress)
 
     def close(self) -> None:
         """End the idle workers. The pool starts new ones if it is used again."""
@@ -83,9 +85,9 @@ class Pool:
             worker.disown()
         self._idle, self._workers = [], WeakSet()
 
-    def _conclude(self, attempt: _Attempt, preload: bool) -> Result:
+    def _conclude(self, attempt: _Attempt, preload: bool, on_progress: Callable[[Result], None]) -> Result:
         try:
-            return attempt.run(preload)
+            return attempt.run(preload, on_progress)
         finally:
             if attempt.reusable:
                 self._idle.append(attempt.worker)
@@ -104,11 +106,11 @@ class _Attempt:
         self.reusable = False
         self.gigabytes = 0.0
 
-    def run(self, preload: bool) -> Result:
+    def run(self, preload: bool, on_progress: Callable[[Result], None]) -> Result:
         self.worker.send((self.certificate or self.claim.text, self.options, preload))
         pid, device = self._await_start()
         start = time.perf_counter()
-        result = self._await_result(pid, start + self.options.timeout)
+        result = self._await_result(pid, start + self.options.timeout, on_progress)
         claim = replace(result.claim, id=self.claim.id) if self.certificate else self.claim
         return replace(result, claim=claim, seconds=result.seconds or time.perf_counter() - start, device=device)
 
@@ -133,7 +135,7 @@ class _Attempt:
                     raise StartError(f"a worker process could not start: {reason}")
         raise StartError(f"a worker process did not start within {_START_UP_SECONDS} s")
 
-    def _await_result(self, pid: int, deadline: float) -> Result:
+    def _await_result(self, pid: int, deadline: float, on_progress: Callable[[Result], None]) -> Result:
         best = Result(self.claim, Verdict.UNDECIDED)
         measured_at = time.perf_counter()
         while True:
@@ -151,6 +153,10 @@ class _Attempt:
                 # A certificate has been checked already, and stands even if the tests after it are cut short.
                 verdict = Verdict.UNDECIDED if content.certificate is None else content.verdict
                 best = replace(content, verdict=verdict, seconds=0.0)
+                on_progress(best)
+                if self.options.samples:
+                    # Samples take as long as they take, so the limit is on each step.
+                    deadline = now + self.options.timeout
             if now > deadline + GRACE_SECONDS:
                 return replace(best, message=f"stopped at the time limit of {self.options.timeout:g} s")
             if kind == "ended":

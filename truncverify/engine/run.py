@@ -6,6 +6,8 @@ import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from queue import Empty, SimpleQueue
 
 from truncverify.cores import usable_cores
@@ -31,6 +33,17 @@ class Run:
         self._preload = not certificates and (len(claims) > 1 or options.timeout < Options.timeout)
         self.outcomes: dict[int, Outcome] = {}
         """By the claim's index."""
+        self._points: dict[int, int] = {}
+        self._worker_options = replace(options, threads=(options.jobs or usable_cores()) // max(1, self.jobs))
+
+    def sampling(self) -> tuple[int, int]:
+        """How many of their samples the claims under way have tested, and how many they are to test."""
+        wanted = int(self.options.samples or 0)
+        counts = [min(count, wanted) for index, count in self._points.copy().items() if index not in self.outcomes]
+        return sum(counts), wanted * len(counts)
+
+    def _note(self, index: int, best: Result) -> None:
+        self._points[index] = best.evidence.points if best.evidence else 0
 
     @property
     def results(self) -> list[Result]:
@@ -80,7 +93,12 @@ class Run:
             certificate = self._certificates[index] if self._certificates else None
             try:
                 self.outcomes[index] = self._pool.decide(
-                    claim, self.options, stop, preload=self._preload, certificate=certificate
+                    claim,
+                    self._worker_options,
+                    stop,
+                    preload=self._preload,
+                    certificate=certificate,
+                    on_progress=partial(self._note, index),
                 )
             except StartError as error:
                 return finished.put(error)

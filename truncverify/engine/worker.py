@@ -5,7 +5,6 @@ from __future__ import annotations
 import faulthandler
 import gc
 import os
-
 import pickle
 import pkgutil
 import signal
@@ -95,11 +94,17 @@ def _answer(decide: Decide, subject: Subject, options: Options, preload: bool, s
     with open(os.devnull, "wb") as nowhere:
         patience = min(options.timeout + _ORPHAN_SECONDS, _LONGEST_WATCHDOG_SECONDS)
         faulthandler.dump_traceback_later(patience, exit=True, file=nowhere)
+
+        def progress(partial: Result) -> None:
+            if options.samples:
+                faulthandler.dump_traceback_later(patience, exit=True, file=nowhere)
+            send("progress", partial)
+
         start = time.perf_counter()
         try:
             if isinstance(subject, ClaimText):
                 subject.problem  # noqa: B018 - reading can be slow too, so it happens here, under the limits
-            result = decide(subject, options, lambda partial: send("progress", partial))
+            result = decide(subject, options, progress)
             if result.verdict is Verdict.ERROR:
                 raise InputError(result.message)
             if result.comparison:

@@ -75,9 +75,8 @@ class Function:
             args = tuple(self._bind(args, named, self._float_defaults).values())
         if out is not None:
             return self.kernel(*args, out=out if isinstance(out, tuple) else (out,))[0]
-        if all(isinstance(arg, float) or (type(arg) is int and abs(arg) < 1e308) for arg in args):
-            return self.kernel.at(*args)[0]
-        (result,) = self.kernel(*args)
+        if (result := self.kernel.few(args)) is None:
+            (result,) = self.kernel(*args)
         # A CuPy result stays where it is: reading it would wait for the device.
         return result if result.ndim or hasattr(result, "__cuda_array_interface__") else float(result)
 

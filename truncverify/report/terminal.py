@@ -5,7 +5,7 @@ from __future__ import annotations
 import shutil
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TextIO
 
 from truncverify.result import Result, Verdict
@@ -60,7 +60,8 @@ def _summary_line(result: Result) -> str:
 class Progress:
     """A line that is redrawn on a terminal. A log gets a plain line now and then."""
 
-    def __init__(self, total: int, stream: TextIO) -> None:
+    def __init__(self, total: int, stream: TextIO, sampling: Callable[[], tuple[int, int]] = lambda: (0, 0)) -> None:
+        self._sampling = sampling
         self._total, self._stream, self._live = total, stream, stream.isatty()
         self._done = self._unexpected = 0
         self._drawn = ""
@@ -74,6 +75,8 @@ class Progress:
         now = time.perf_counter()
         text = f"{self._done:,}/{self._total:,} claims, {now - self._start:.0f} s"
         text += f", {self._unexpected:,} not as expected" * bool(self._unexpected)
+        tested, wanted = self._sampling()
+        text += f", {tested:,} of {wanted:,} samples" * bool(wanted)
         if self._live:
             bar = "#" * (_BAR_WIDTH * self._done // self._total)
             line = f"[{bar:.<{_BAR_WIDTH}}] {text}"[: shutil.get_terminal_size().columns - 1]

@@ -159,6 +159,8 @@ def stand_in_for_cupy(build_on_host):
         asarray=lambda x: DeviceArray(np.array(x)),
         arange=lambda n: DeviceArray(np.arange(n)),
         empty=lambda shape, dtype: DeviceArray(np.empty(shape, dtype)),
+        cuda=SimpleNamespace(runtime=SimpleNamespace(memGetInfo=lambda: (1 << 30, 1 << 31))),
+        get_default_memory_pool=lambda: SimpleNamespace(free_bytes=lambda: 0),
         may_share_memory=lambda x, y: np.may_share_memory(x.data, y.data),
     )
 

@@ -90,7 +90,7 @@ def test_the_device_gpu_takes_and_gives_numpy_arrays():
     assert kernel.backend == "cuda"
     assert_array_equal(kernel(np.array([0.0, 1.0]), 1), [[np.nan, 0], [1, 0]])
     assert_array_equal(kernel(1, 2, out=list(np.empty((2, 3)))), [[0] * 3, [1] * 3])
-    assert kernel.at(1.0, 0.0) == [0, 0]
+    assert kernel(1.0, 0.0) == (0, 0)
 
 
 @pytest.mark.gpu

@@ -103,7 +103,7 @@ def test_compiles_once_the_work_pays_for_it():
     assert small.backend == "numpy"
     large(np.zeros(1_000_000), 1)
     announced.expect(1_000_000)
-    assert {small.at(0.0, 3.0)[0] for _ in range(300)} == {3}
+    assert {float(small(0.0, 3.0)[0]) for _ in range(300)} == {3}
     assert small.backend == large.backend == announced.backend == "llvm"
 
 

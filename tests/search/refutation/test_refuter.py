@@ -13,7 +13,7 @@ from truncverify.search.refutation.judge import Finding, Found, point_text
 from truncverify.search.refutation.landmarks import Landmarks
 from truncverify.search.refutation.refuter import Refuter
 from truncverify.search.refutation.region import Region
-from truncverify.search.refutation.sweep import Sampler, Sweep
+from truncverify.search.refutation.sweep import Sampler
 
 KL = "(p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)))"
 NEAR_MISSES = {
@@ -123,7 +123,8 @@ def test_the_deadline_stops_a_stage():
     assert refuter.timed_out
 
 
-def test_hypothesis_shrinks_what_it_finds():
+@pytest.mark.parametrize("seed", range(4))
+def test_hypothesis_shrinks_what_it_finds(seed):
     region = Region(problem_of("x < y", "x >= 0", "y >= 0"))
     failures = []
 
@@ -134,9 +135,10 @@ def test_hypothesis_shrinks_what_it_finds():
         return 0.0
 
     with pytest.raises(Found) as caught:
-        run_examples(Sweep(Sampler(region, Landmarks(region)), []), slack, 30, seed=0)
+        run_examples(Sampler(region, Landmarks(region)), slack, 30, seed)
     assert len(failures) > 1
-    assert caught.value.finding.settled.values["y"] == 0
+    assert set(caught.value.finding.settled.values.values()) <= set(range(10))
+    assert not set(failures[0].values()) <= set(range(10))
 
 
 def test_the_quick_stage_imports_nothing_heavy():

@@ -6,11 +6,8 @@ import numpy as np
 import pytest
 
 from truncverify.checker.witness import examine
-from truncverify.evaluate.batch import Kernel
-from truncverify.expression.graph import substitute
 from truncverify.expression.printing import to_text
 from truncverify.reading.claim import ClaimText
-from truncverify.search.refutation.drawing import draw, uniform_names
 from truncverify.search.refutation.landmarks import Landmarks
 from truncverify.search.refutation.region import Region
 from truncverify.search.refutation.settling import Settler
@@ -47,7 +44,7 @@ def region_of(assumptions, statement="0 < 1"):
 
 def drawn(region, count=4000):
     sampler = Sampler(region, Landmarks(region))
-    return Sweep(sampler, []).score(sampler.draw(np.random.default_rng(0), count))
+    return Sweep(sampler, []).score(sampler.numbered(0, np.arange(count, dtype=float)))
 
 
 @pytest.mark.parametrize("assumptions", SOLVABLE, ids=", ".join)
@@ -77,15 +74,6 @@ def test_draws_reach_ends_corners_diagonals_scales_and_the_claims_constants():
 def test_every_branch_is_drawn(assumption):
     scores = drawn(region_of([assumption]))
     assert 0.1 < (scores.points[0, scores.admissible] < 0).mean() < 0.9
-
-
-def test_drawing_and_testing_fuse_into_one_kernel():
-    region = region_of(["0 < x < y < 1"], "y - x > 1e-6")
-    values = draw(region, Landmarks(region))
-    fused = Kernel([substitute(region.problem.statement, values), *values.values()], uniform_names(region))
-    holds, x, y = fused(*np.random.default_rng(0).random((len(uniform_names(region)), 1000)))
-    assert (holds == (y - x > 1e-6)).all()
-    assert 0 < holds.mean() < 1
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from truncverify.evaluate.batch.arrays import as_floats, check_real, common_shape, output_shape
+from truncverify.evaluate.batch.arrays import Array, as_floats, check_real, common_shape, output_shape
 from truncverify.evaluate.batch.cuda_source import OPTIONS, cuda_source
 from truncverify.evaluate.batch.program import Routine
 
@@ -25,7 +25,7 @@ class CudaCode:
     def __init__(self, routine: Routine) -> None:
         import cupy
 
-        self._cupy, self._result_count = cupy, len(routine.results)
+        self._cupy, self._arity, self._result_count = cupy, routine.arity, len(routine.results)
         source = cuda_source(routine)
         self._kernel = cupy.ElementwiseKernel(
             source.in_params,
@@ -47,6 +47,17 @@ class CudaCode:
             inputs = [x.copy() if any(self._is_overwritten(x, y) for y in out) else x for x in inputs]
         self._kernel(*inputs, *out)
         return tuple(out)
+
+    def most_points(self) -> int:
+        """How many points may be sent at once. Half of the free memory is left to others."""
+        free = self._cupy.cuda.runtime.memGetInfo()[0] + self._cupy.get_default_memory_pool().free_bytes()
+        return max(1, int(free) // (2 * 8 * (self._arity + self._result_count)))
+
+    def run(self, count: int, operands: Sequence[Array]) -> None:
+        """Fill results on the host, which follow the inputs in ``operands``. An input may have one point."""
+        results = self([x[0] if len(x) == 1 else x for x in operands[: self._arity]], None)
+        for output, result in zip(operands[self._arity :], results, strict=True):
+            output[:count] = result.get()
 
     def _operand(self, value: Any) -> Any:
         if is_on_gpu(value):

@@ -13,7 +13,7 @@ OPTIONS = ("--fmad=false", "--std=c++17")
 
 _TYPES = {"float": "double", "mask": "bool", "bits": "unsigned long long"}
 _SYMBOLS = {"add": "+", "sub": "-", "mul": "*", "div": "/", "lt": "<", "le": "<=", "eq": "==", "and": "&&", "or": "||"}
-_SYMBOLS |= {"bit_add": "+", "bit_and": "&", "shl": "<<", "shr": ">>"}
+_SYMBOLS |= {"bit_add": "+", "bit_mul": "*", "bit_and": "&", "bit_xor": "^", "shl": "<<", "shr": ">>"}
 _SPELLINGS = {
     **{op: f"{{0}} {symbol} {{1}}" for op, symbol in _SYMBOLS.items()},
     "neg": "-{0}",
@@ -94,6 +94,8 @@ class _Unit:
     def _statement(self, to: str, step: Step, args: list[str]) -> str:
         if step.op == "loop":
             return self._loop(to, step.detail, args)
+        if step.op == "repeat":
+            return self._iterate(to, step.detail, f"(int){args[0]}", [], args[1:])
         if step.op == "call":
             results = _numbered(f"{to}_", len(step.detail.results))
             declared = ", ".join(f"{name} = 0" for name in results)
@@ -106,7 +108,10 @@ class _Unit:
         self._names[loop] = table
         rows = ", ".join(f"{{{', '.join(cell.hex() for cell in row)}}}" for row in loop.table)
         self.lines.append(f"static __device__ const double {table}[{len(loop.table)}][{width}] = {{{rows}}};")
-        state = _numbered(f"{to}_", len(loop.body.results))
+        return self._iterate(to, loop.body, str(len(loop.table)), [f"{table}[row][{k}]" for k in range(width)], args)
+
+    def _iterate(self, to: str, body: Routine, count: str, cells: list[str], args: list[str]) -> str:
+        state = _numbered(f"{to}_", len(body.results))
         declared = ", ".join(f"{name} = {start}" for name, start in zip(state, args, strict=False))
-        step = self.call(loop.body, [*(f"{table}[row][{k}]" for k in range(width)), *state, *args[len(state) :]], state)
-        return f"double {declared};\n#pragma unroll 1\nfor (int row = 0; row < {len(loop.table)}; ++row) {step}"
+        step = self.call(body, [*cells, *state, *args[len(state) :]], state)
+        return f"double {declared};\n#pragma unroll 1\nfor (int row = 0; row < {count}; ++row) {step}"

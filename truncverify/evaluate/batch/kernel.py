@@ -16,6 +16,7 @@ from truncverify.evaluate.batch.cuda_backend import CudaCode, is_on_gpu
 from truncverify.evaluate.batch.devices import choose_device
 from truncverify.evaluate.batch.lowering import lower
 from truncverify.evaluate.batch.numpy_backend import NumpyCode
+from truncverify.evaluate.batch.program import Routine
 from truncverify.expression.graph import Expr
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ _WORK_PER_PIECE = 20_000_000
 """Enough to pay for handing a piece to a thread, and little enough for Ctrl-C to be heard at once."""
 _WORK_PER_OPERAND = 8
 _LARGEST_COMPILED_SIZE = 20_000
+_WHOLE_VECTORS = 32
+_ARRAY, _SCALARS = np.ndarray, (float, int, np.float64)
 
 
 class Kernel:
@@ -37,28 +40,28 @@ class Kernel:
 
     It starts on NumPy, and compiles once that has cost about as much as compiling will; ``backend`` fixes the choice.
     Given a CuPy array it runs on the GPU and leaves the results there. On the device "gpu" it sends NumPy arrays
-    there and back.
+    there and back, in pieces that fit. A float program may stand in for the expressions.
     """
 
     def __init__(
         self,
-        outputs: Sequence[Expr],
-        inputs: Sequence[str],
+        outputs: Sequence[Expr] | Routine,
+        inputs: Sequence[str] = (),
         device: str = "cpu",
         *,
         backend: Literal["numpy", "llvm"] | None = None,
         threads: int | None = None,
     ) -> None:
-        self.outputs, self.inputs, self.device = tuple(outputs), tuple(inputs), choose_device(device)
-        if missing := sorted(set().union(*(expr.free for expr in self.outputs)) - set(self.inputs)):
-            raise InputError(f"'{missing[0]}' is not among the inputs")
-        self.routine = lower(self.outputs, self.inputs)
-        self.cost = self.routine.cost + _WORK_PER_OPERAND * (len(self.inputs) + len(self.outputs))
+        self.routine = outputs if isinstance(outputs, Routine) else lower(outputs, inputs)
+        self.device, self.threads = choose_device(device), threads or usable_threads()
+        self.arity, self.result_count = self.routine.arity, len(self.routine.results)
+        self.cost = self.routine.cost + _WORK_PER_OPERAND * (self.arity + self.result_count)
         """About how many operations one point takes."""
-        self._threads = threads or usable_threads()
         self._work_until_compiled: float = _WORK_TO_START_COMPILER + _WORK_TO_COMPILE_STEP * self.routine.size
         if backend is not None or self.routine.size > _LARGEST_COMPILED_SIZE:
             self._work_until_compiled = 0 if backend == "llvm" else math.inf
+        self._ufunc: Any = None
+        self._few = _WORK_PER_PIECE // max(1, self.cost)
 
     @property
     def backend(self) -> str:
@@ -70,39 +73,52 @@ class Kernel:
         if points * self.cost >= self._work_until_compiled:
             self._work_until_compiled = 0
 
-    def __call__(self, *values: Any, out: Sequence[Any] | None = None) -> tuple[Any, ...]:
-        if len(values) != len(self.inputs):
-            raise TypeError(f"the kernel takes {len(self.inputs)} arrays, not {len(values)}")
-        if not self.outputs:
+    def few(self, values: Sequence[Any]) -> Any:
+        """What the compiled ufunc gives for floats and short rows, with little overhead. None for anything else."""
+        if self._ufunc is None:
+            return None
+        try:
+            for value in values:
+                if type(value) is _ARRAY:
+                    if value.ndim != 1 or len(value) > self._few:
+                        return None
+                elif type(value) not in _SCALARS:
+                    return None
+            return self._ufunc(*values)
+        except (TypeError, ValueError, OverflowError):
+            # The full call says what is wrong.
+            return None
+
+    def __call__(self, *values: Any, out: Sequence[Any] | None = None, repeats: int = 1) -> tuple[Any, ...]:
+        """``repeats`` is how often the routine's ``repeat`` will run, so that the work can be shared out."""
+        if len(values) != self.arity:
+            raise TypeError(f"the kernel takes {self.arity} arrays, not {len(values)}")
+        if not self.result_count:
             return ()
         if any(map(is_on_gpu, (*values, *(out or ())))):
             return self._cuda(values, out)
-        if self.device == "gpu" and out is None:
-            return tuple(result.get() for result in self._cuda(values, None))
         inputs = [as_floats(value) for value in values]
         if out is None:
             shape = common_shape(inputs)
-            out = [np.empty(shape) for _ in self.outputs]
+            out = [np.empty(shape) for _ in range(self.result_count)]
         else:
-            output_shape(inputs, out, len(self.outputs), np.ndarray)
+            output_shape(inputs, out, self.result_count, np.ndarray)
             if not all(array.flags.writeable for array in out):
                 raise InputError("out is read-only")
             inputs = [x.copy() if self._is_overwritten(x, out) else x for x in inputs]
-        self._work_until_compiled -= self.cost * (out[0].size + _POINTS_LOST_PER_CALL)
+        cost, count = self.cost * repeats, out[0].size
+        self._work_until_compiled -= cost * (count + _POINTS_LOST_PER_CALL)
         if self.device == "gpu":
-            for array, result in zip(out, self(*inputs), strict=True):
-                array[...] = result
+            run_in_pieces(self._cuda.run, inputs, out, self._cuda.most_points(), 1)
         elif self._work_until_compiled > 0:
-            run_in_pieces(self._numpy.run, inputs, out, out[0].size, 1)
+            run_in_pieces(self._numpy.run, inputs, out, count, 1)
+        elif (code := self._llvm).ufunc and cost * count <= _WORK_PER_PIECE:
+            self._ufunc = code.ufunc.call
+            self._ufunc(*inputs, *out)
         else:
-            run_in_pieces(self._llvm.run, inputs, out, 1024 * (1 + _WORK_PER_PIECE // self.cost // 1024), self._threads)
+            piece = _WHOLE_VECTORS * (1 + _WORK_PER_PIECE // cost // _WHOLE_VECTORS)
+            run_in_pieces(code.run, inputs, out, piece, self.threads)
         return tuple(out)
-
-    def at(self, *point: float) -> list[float]:
-        """The outputs at one point of Python floats, with less overhead than a call."""
-        if self.backend == "llvm" and len(point) == len(self.inputs):
-            return self._llvm.at(point)
-        return [float(result) for result in self(*point)]
 
     @staticmethod
     def _is_overwritten(x: Any, out: Sequence[Any]) -> bool:

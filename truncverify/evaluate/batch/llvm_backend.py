@@ -12,11 +12,19 @@ from typing import Any
 from llvmlite import binding as llvm
 
 from truncverify.evaluate.batch.arrays import Array
-from truncverify.evaluate.batch.llvm_ir import LANES, Module
+from truncverify.evaluate.batch.llvm_ir import Module
 from truncverify.evaluate.batch.program import Routine
+from truncverify.evaluate.batch.ufunc import CLEAR_FLOAT_ERRORS, MOST_OPERANDS, Ufunc
 
-_BLOCK = 32 * LANES
-_DRIVER_TYPE = ctypes.CFUNCTYPE(None, *[ctypes.c_uint64] * 7)
+LANES = 8
+"""Points per vector. It is wider than most registers, so that independent work hides each operation's latency."""
+_MOST_IN_BLOCK, _SCRATCH_FLOATS = 512, 4096
+"""The scratch space is on the stack, where a thread may have little room."""
+_DRIVER_TYPE = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 4)
+
+
+def driver_text() -> str:
+    return files(__package__).joinpath("driver.ll").read_text(encoding="utf-8")
 
 
 class Processor:
@@ -27,9 +35,9 @@ class Processor:
         llvm.initialize_native_asmprinter()
         self._target = llvm.Target.from_triple(llvm.get_process_triple())
         self._name, self._features = name, features
-        self._recipes: dict[Routine, tuple[Any, int]] = {}
-        self._driver = self.compile(files(__package__).joinpath("driver.ll").read_text(encoding="utf-8"))
-        self.drive: Callable[..., None] = _DRIVER_TYPE(self._driver[1])
+        self._recipes: dict[tuple[Routine, int], tuple[Any, int]] = {}
+        self._driver_owner, self.driver = self.compile(driver_text())
+        self.drive: Callable[..., None] = _DRIVER_TYPE(self.driver)
 
     def compile(self, text: str) -> tuple[Any, int]:
         """What owns the code, and the address of its function ``entry``."""
@@ -39,11 +47,11 @@ class Processor:
         engine.finalize_object()
         return engine, engine.get_function_address("entry")
 
-    def address_of(self, recipe: Routine) -> int:
-        if recipe not in self._recipes:
+    def address_of(self, recipe: Routine, lanes: int) -> int:
+        if (recipe, lanes) not in self._recipes:
             # If two threads get here, the first one's code must stay: kernels may already call it.
-            self._recipes.setdefault(recipe, self.compile(Module(self.address_of).recipe(recipe)))
-        return self._recipes[recipe][1]
+            self._recipes.setdefault((recipe, lanes), self.compile(Module(lanes, self.address_of).recipe(recipe)))
+        return self._recipes[recipe, lanes][1]
 
 
 @cache
@@ -54,24 +62,20 @@ def host() -> Processor:
 class LlvmCode:
     """A compiled routine. Any number of threads may run it at once."""
 
-    def __init__(self, routine: Routine, processor: Processor | None = None) -> None:
-        self._processor = processor or host()
-        self._arity, self._total = routine.arity, routine.arity + len(routine.results)
-        self._owner, self._address = self._processor.compile(Module(self._processor.address_of).kernel(routine))
+    def __init__(self, routine: Routine, processor: Processor | None = None, lanes: int = LANES) -> None:
+        self._processor = processor = processor or host()
+        total = routine.arity + len(routine.results)
+        self._owner, address = processor.compile(Module(lanes, processor.address_of).kernel(routine))
+        block = max(lanes, min(_MOST_IN_BLOCK, _SCRATCH_FLOATS // total) // lanes * lanes)
+        self._job = array("Q", [address, routine.arity, total, block, lanes, CLEAR_FLOAT_ERRORS])
+        self.ufunc: Ufunc | None = None
+        """The same code behind NumPy's own dispatch, where a ufunc can have this many operands."""
+        if routine.arity and total <= MOST_OPERANDS:
+            self.ufunc = Ufunc(processor.driver, self._job.buffer_info()[0], routine.arity, len(routine.results))
 
     def run(self, count: int, operands: Sequence[Array]) -> None:
         """Fill the results, which follow the inputs in ``operands``. Each has ``count`` points, or an input one."""
-        self._drive(count, [n for x in operands for n in (x.ctypes.data, x.strides[0] if len(x) > 1 else 0)])
-
-    def at(self, point: Sequence[float]) -> list[float]:
-        """The results at one point, without the cost of making arrays."""
-        values = array("d", [*point, *[0.0] * (self._total - self._arity)])
-        start = values.buffer_info()[0]
-        self._drive(1, [n for k in range(self._total) for n in (start + 8 * k, 0)])
-        return values[self._arity :].tolist()
-
-    def _drive(self, count: int, addresses_and_strides: list[int]) -> None:
-        block = _BLOCK if count > LANES else LANES
-        operands, scratch = array("q", addresses_and_strides), array("d", bytes(8 * self._total * (block + 1)))
-        table, space = operands.buffer_info()[0], scratch.buffer_info()[0]
-        self._processor.drive(self._address, count, self._arity, self._total, table, block, space)
+        addresses = array("Q", [x.ctypes.data for x in operands])
+        strides = array("q", [x.strides[0] if len(x) > 1 else 0 for x in operands])
+        arguments = addresses, array("q", [count]), strides, self._job
+        self._processor.drive(*[argument.buffer_info()[0] for argument in arguments])

@@ -2,25 +2,32 @@
 
 from __future__ import annotations
 
+import math
 import struct
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from truncverify.evaluate.batch.program import Loop, Routine, Step
 
-LANES = 8
-"""Points per vector. It is wider than most registers, so that independent work hides each operation's latency."""
-
-_FLOATS, _MASKS, _INTEGERS = f"<{LANES} x double>", f"<{LANES} x i1>", f"<{LANES} x i64>"
-_TYPES = {"float": _FLOATS, "mask": _MASKS, "bits": _INTEGERS}
 _INTRINSICS = {"fabs": 1, "sqrt": 1, "rint": 1, "sin": 1, "cos": 1, "copysign": 2, "fma": 3, "fmuladd": 3}
-_DECLARATIONS = [
-    *(f"declare {_FLOATS} @llvm.{name}.v{LANES}f64({', '.join([_FLOATS] * n)})" for name, n in _INTRINSICS.items()),
-    f"declare i1 @llvm.vector.reduce.or.v{LANES}i1({_MASKS})",
-]
+# The types are named once for each module.
+_FLOATS, _MASKS, _INTEGERS = "%Floats", "%Masks", "%Integers"
+_BIT_OPERATIONS = {"bit_add": "add", "bit_mul": "mul", "bit_and": "and", "bit_xor": "xor", "shl": "shl", "shr": "lshr"}
+
+
+@cache
+def _declarations(lanes: int) -> str:
+    return "\n".join(
+        [
+            f"{_FLOATS} = type <{lanes} x double>\n{_MASKS} = type <{lanes} x i1>\n{_INTEGERS} = type <{lanes} x i64>",
+            *(f"declare {_FLOATS} @llvm.{name}({', '.join([_FLOATS] * n)})" for name, n in _INTRINSICS.items()),
+            f"declare i1 @llvm.vector.reduce.or({_MASKS})",
+        ]
+    )
 
 
 def _intrinsic(name: str, *args: str) -> str:
-    return f"call {_FLOATS} @llvm.{name}.v{LANES}f64({_arguments(args)})"
+    return f"call {_FLOATS} @llvm.{name}({_arguments(args)})"
 
 
 def _arguments(args: Sequence[str]) -> str:
@@ -36,6 +43,7 @@ _SPELLINGS = {
     **{op: [f"f{op} {_FLOATS} {{0}}, {{1}}"] for op in ("add", "sub", "mul", "div")},
     **{op: [f"fcmp o{op} {_FLOATS} {{0}}, {{1}}"] for op in ("lt", "le", "eq")},
     **{op: [f"{op} {_MASKS} {{0}}, {{1}}"] for op in ("and", "or")},
+    **{op: [f"{name} {_INTEGERS} {{0}}, {{1}}"] for op, name in _BIT_OPERATIONS.items()},
     "neg": [f"fneg {_FLOATS} {{0}}"],
     "abs": [_intrinsic("fabs", "{0}")],
     "sqrt": [_intrinsic("sqrt", "{0}")],
@@ -53,15 +61,12 @@ _SPELLINGS = {
     "select": [_choice("{0}", "{1}", "{2}")],
     "to_bits": [f"bitcast {_FLOATS} {{0}} to {_INTEGERS}"],
     "from_bits": [f"bitcast {_INTEGERS} {{0}} to {_FLOATS}"],
-    "bit_add": [f"add {_INTEGERS} {{0}}, {{1}}"],
-    "bit_and": [f"and {_INTEGERS} {{0}}, {{1}}"],
-    "shl": [f"shl {_INTEGERS} {{0}}, {{1}}"],
-    "shr": [f"lshr {_INTEGERS} {{0}}, {{1}}"],
 }
 
 
 def _double(value: float) -> str:
-    return f"double 0x{struct.pack('>d', value).hex()}"
+    # A NaN of all ones can be set by an "or" with the mask, which is cheaper than a blend.
+    return f"double 0x{'f' * 16 if math.isnan(value) else struct.pack('>d', value).hex()}"
 
 
 def _constant(step: Step) -> str:
@@ -75,11 +80,14 @@ def _result_type(routine: Routine) -> str:
 
 
 class Module:
-    """The text of one module, whose function is named ``entry``. It calls shared recipes by their addresses."""
+    """The text of one module, whose function is named ``entry``.
 
-    def __init__(self, address_of: Callable[[Routine], int]) -> None:
-        self._address_of = address_of
-        self._parts = list(_DECLARATIONS)
+    It calls shared recipes by their addresses. Without ``address_of`` it holds them itself, and can run anywhere.
+    """
+
+    def __init__(self, lanes: int, address_of: Callable[[Routine, int], int] | None = None) -> None:
+        self.lanes, self._address_of = lanes, address_of
+        self._parts = [_declarations(lanes)]
         self._names: dict[Routine | Loop, str] = {}
 
     def recipe(self, routine: Routine) -> str:
@@ -95,8 +103,8 @@ class Module:
         for k in operands:
             body.add(f"%at{k} = getelementptr double, ptr %base{k}, i64 %i")
         for k in range(routine.arity):
-            body.add(f"%v{k} = load {_FLOATS}, ptr %at{k}, align 1")
-        for k, result in enumerate(body.steps(routine), routine.arity):
+            body.add(f"%x{k} = load {_FLOATS}, ptr %at{k}, align 1")
+        for k, result in enumerate(body.steps(routine, [f"%x{k}" for k in range(routine.arity)]), routine.arity):
             body.add(f"store {_FLOATS} {result}, ptr %at{k}, align 1")
         lines = [
             "define void @entry(i64 %count, ptr %operands) nounwind {\nstart:",
@@ -106,19 +114,19 @@ class Module:
             ),
             "br label %next",
             *body.lines,
-            f"br label %stored\nstored:\n%i.next = add i64 %i, {LANES}\n%more = icmp slt i64 %i.next, %count",
-            "br i1 %more, label %next, label %done\ndone:\nret void\n}",
+            f"br label %stored\nstored:\n%i.next = add i64 %i, {self.lanes}",
+            "%more = icmp slt i64 %i.next, %count\nbr i1 %more, label %next, label %done\ndone:\nret void\n}",
         ]
         return "\n".join(self._parts + lines)
 
-    def call(self, routine: Routine, args: Sequence[str]) -> str:
+    def function(self, routine: Routine) -> str:
         if routine not in self._names:
-            if routine.shared:
-                self._names[routine] = f"inttoptr (i64 {self._address_of(routine)} to ptr)"
+            if routine.shared and self._address_of:
+                self._names[routine] = f"inttoptr (i64 {self._address_of(routine, self.lanes)} to ptr)"
             else:
                 self._names[routine] = f"@routine{len(self._names)}"
                 self._define(routine, self._names[routine])
-        return f"call fastcc {_result_type(routine)} {self._names[routine]}({_arguments(args)})"
+        return self._names[routine]
 
     def table(self, loop: Loop) -> str:
         if loop not in self._names:
@@ -129,16 +137,16 @@ class Module:
 
     def _define(self, routine: Routine, name: str) -> None:
         body, returned, packed = _Body(self, "start"), _result_type(routine), "poison"
-        for index, result in enumerate(body.steps(routine)):
+        parameters = [f"%x{k}" for k in range(routine.arity)]
+        for index, result in enumerate(body.steps(routine, parameters)):
             body.add(f"%packed{index} = insertvalue {returned} {packed}, {_FLOATS} {result}, {index}")
             packed = f"%packed{index}"
-        parameters = _arguments([f"%v{k}" for k in range(routine.arity)])
-        head = f"define fastcc {returned} {name}({parameters}) nounwind {{"
+        head = f"define fastcc {returned} {name}({_arguments(parameters)}) nounwind {{"
         self._parts += [head, *body.lines, f"ret {returned} {packed}\n}}"]
 
 
 class _Body:
-    """The instructions of one function. Parameter k is already in ``%vk``."""
+    """The instructions of one function."""
 
     def __init__(self, module: Module, label: str) -> None:
         self._module, self._label, self.lines = module, label, [f"{label}:"]
@@ -150,53 +158,87 @@ class _Body:
         self._label = label
         self.add(f"{label}:")
 
-    def steps(self, routine: Routine) -> list[str]:
-        names = [_constant(step) if step.op == "constant" else f"%v{k}" for k, step in enumerate(routine.steps)]
-        for to, step in zip(names, routine.steps, strict=True):
-            args = [names[arg] for arg in step.args]
+    def steps(self, routine: Routine, parameters: Sequence[str], prefix: str = "%v") -> list[str]:
+        """Write a routine out here, and give the names of its results."""
+        names = list(parameters)
+        bundles: dict[int, list[str]] = {}
+        for place, step in enumerate(routine.steps[routine.arity :], routine.arity):
+            to, args = f"{prefix}{place}", [names[arg] for arg in step.args]
             if step.op in _SPELLINGS:
                 *first, last = (text.format(*args, to=to) for text in _SPELLINGS[step.op])
                 self.add(*(f"{to}.{k} = {text}" for k, text in enumerate(first)), f"{to} = {last}")
+            elif step.op == "constant":
+                to = _constant(step)
             elif step.op == "library":
                 self.add(f"{to} = {_intrinsic(step.detail, *args)}")
             elif step.op == "result":
-                source = routine.steps[step.args[0]]
-                callee = source.detail.body if source.op == "loop" else source.detail
-                self.add(f"{to} = extractvalue {_result_type(callee)} {args[0]}, {step.detail}")
+                to = bundles[step.args[0]][step.detail]
             elif step.op == "loop":
-                self._loop(to, step.detail, args)
-            elif step.op == "call" and routine.steps[step.args[0]].op == "constant":
-                self.add(f"{to} = {self._module.call(step.detail, args[1:])}")
-            elif step.op == "call":
-                self._call_if_needed(to, step.detail, args[0], args[1:])
+                bundles[place] = self._loop(to, step.detail, args)
+            elif step.op == "repeat":
+                bundles[place] = self._repeat(to, step.detail, args[0], args[1:])
+            elif routine.steps[step.args[0]].op != "constant":
+                bundles[place] = self._call_if_needed(to, step.detail, args[0], args[1:])
+            else:
+                bundles[place] = self._call(to, step.detail, args[1:])
+            names.append(to)
         return [names[result] for result in routine.results]
 
-    def _call_if_needed(self, to: str, routine: Routine, mask: str, args: list[str]) -> None:
-        before = self._label
-        self.add(f"{to}.any = call i1 @llvm.vector.reduce.or.v{LANES}i1({_MASKS} {mask})")
-        self.add(f"br i1 {to}.any, label {to}.call, label {to}.after")
-        self._begin(f"{to[1:]}.call")
-        self.add(f"{to}.called = {self._module.call(routine, args)}", f"br label {to}.after")
-        self._begin(f"{to[1:]}.after")
-        self.add(f"{to} = phi {_result_type(routine)} [zeroinitializer, %{before}], [{to}.called, {to}.call]")
+    def _call(self, to: str, routine: Routine, args: Sequence[str]) -> list[str]:
+        returned, results = _result_type(routine), [f"{to}.result{k}" for k in range(len(routine.results))]
+        self.add(f"{to} = call fastcc {returned} {self._module.function(routine)}({_arguments(args)})")
+        self.add(*(f"{result} = extractvalue {returned} {to}, {k}" for k, result in enumerate(results)))
+        return results
 
-    def _loop(self, to: str, loop: Loop, args: list[str]) -> None:
-        before, width, carried = self._label, len(loop.table[0]), len(loop.body.results)
+    def _call_if_needed(self, to: str, routine: Routine, mask: str, args: list[str]) -> list[str]:
+        before = self._label
+        self.add(f"{to}.any = call i1 @llvm.vector.reduce.or({_MASKS} {mask})")
+        # Told that the call is rare, LLVM saves its registers inside the branch instead of before it.
+        self.add(f'br i1 {to}.any, label {to}.call, label {to}.after, !prof !{{!"branch_weights", i32 1, i32 1000}}')
+        self._begin(f"{to[1:]}.call")
+        results = self._call(to, routine, args)
+        self.add(f"br label {to}.after")
+        self._begin(f"{to[1:]}.after")
+        self.add(*(f"{r}.or0 = phi {_FLOATS} [zeroinitializer, %{before}], [{r}, {to}.call]" for r in results))
+        return [f"{result}.or0" for result in results]
+
+    def _iterate(self, to: str, count: str, start: list[str], advance: Callable[[list[str]], list[str]]) -> list[str]:
+        """A loop in which ``{to}.row`` counts up from 0."""
+        before, state = self._label, [f"{to}.state{k}" for k in range(len(start))]
         self.add(f"br label {to}.loop")
         self._begin(f"{to[1:]}.loop")
-        self.add(f"{to}.row = phi i64 [0, %{before}], [{to}.row.next, {to}.loop]")
-        for k in range(carried):
-            self.add(f"{to}.state{k} = phi {_FLOATS} [{args[k]}, %{before}], [{to}.next{k}, {to}.loop]")
-        for k in range(width):
-            cell = f"{to}.cell{k}"
-            self.add(
-                f"{cell}.at = getelementptr [{width} x double], ptr {self._module.table(loop)}, i64 {to}.row, i64 {k}",
-                f"{cell}.one = load <1 x double>, ptr {cell}.at",
-                f"{cell} = shufflevector <1 x double> {cell}.one, <1 x double> poison, <{LANES} x i32> zeroinitializer",
-            )
-        passed = [*(f"{to}.cell{k}" for k in range(width)), *(f"{to}.state{k}" for k in range(carried))]
-        self.add(f"{to} = {self._module.call(loop.body, passed + args[carried:])}")
-        self.add(*(f"{to}.next{k} = extractvalue {_result_type(loop.body)} {to}, {k}" for k in range(carried)))
-        self.add(f"{to}.row.next = add i64 {to}.row, 1", f"{to}.more = icmp slt i64 {to}.row.next, {len(loop.table)}")
+        head = len(self.lines)
+        results = advance(state)
+        self.lines[head:head] = [
+            f"{to}.row = phi i64 [0, %{before}], [{to}.row.next, %{self._label}]",
+            *(
+                f"{name} = phi {_FLOATS} [{first}, %{before}], [{result}, %{self._label}]"
+                for name, first, result in zip(state, start, results, strict=True)
+            ),
+        ]
+        self.add(f"{to}.row.next = add i64 {to}.row, 1", f"{to}.more = icmp slt i64 {to}.row.next, {count}")
         self.add(f"br i1 {to}.more, label {to}.loop, label {to}.after")
         self._begin(f"{to[1:]}.after")
+        return results
+
+    def _repeat(self, to: str, body: Routine, count: str, args: list[str]) -> list[str]:
+        start, fixed = args[: len(body.results)], args[len(body.results) :]
+        self.add(
+            f"{to}.times = extractelement {_FLOATS} {count}, i32 0", f"{to}.count = fptosi double {to}.times to i64"
+        )
+        return self._iterate(to, f"{to}.count", start, lambda state: self.steps(body, state + fixed, f"{to}_"))
+
+    def _loop(self, to: str, loop: Loop, args: list[str]) -> list[str]:
+        width, carried, table = len(loop.table[0]), len(loop.body.results), self._module.table(loop)
+        cells, spread = [f"{to}.cell{k}" for k in range(width)], f"<{self._module.lanes} x i32> zeroinitializer"
+
+        def advance(state: list[str]) -> list[str]:
+            for k, cell in enumerate(cells):
+                self.add(
+                    f"{cell}.at = getelementptr [{width} x double], ptr {table}, i64 {to}.row, i64 {k}",
+                    f"{cell}.one = load <1 x double>, ptr {cell}.at",
+                    f"{cell} = shufflevector <1 x double> {cell}.one, <1 x double> poison, {spread}",
+                )
+            return self._call(to, loop.body, cells + state + args[carried:])
+
+        return self._iterate(to, str(len(loop.table)), args[:carried], advance)

@@ -8,6 +8,7 @@ from functools import cache, lru_cache, reduce
 from operator import and_, or_
 from typing import NamedTuple
 
+from truncverify.errors import InputError
 from truncverify.evaluate.batch.kinks import smoothness
 from truncverify.evaluate.batch.program import (
     ALWAYS,
@@ -51,8 +52,11 @@ class _Truth(NamedTuple):
 def lower(outputs: Sequence[Expr], inputs: Sequence[str]) -> Routine:
     """The routine that takes the inputs to the outputs. A condition gives 1 or 0."""
 
+    if missing := sorted(set().union(*(expr.free for expr in outputs)) - set(inputs)):
+        raise InputError(f"'{missing[0]}' is not among the inputs")
+
     def function(*values: Value) -> list[Value]:
-        scope = _Scope(dict(zip(inputs, values, strict=True)))
+        scope = Scope(dict(zip(inputs, values, strict=True)))
         return [scope.choose(expr, 1, 0) if is_condition(expr) else scope.value(expr) for expr in outputs]
 
     return trace(function, len(inputs))
@@ -79,7 +83,7 @@ def _all(masks: Iterable[Value]) -> Value:
     return reduce(and_, masks, ALWAYS)
 
 
-class _Scope:
+class Scope:
     """Lowers expressions in which each variable stands for a value."""
 
     def __init__(self, variables: Mapping[str, Value]) -> None:
@@ -160,7 +164,7 @@ class _Scope:
     def _derivative(self, diff: Expr) -> Value:
         body, bound, at = diff.args
         place = self.value(at)
-        there = self if at is bound else _Scope({**self._variables, bound.value: place})
+        there = self if at is bound else Scope({**self._variables, bound.value: place})
         defined = is_number(there.value(body))
         if test := smoothness(body, bound.value, diff.value):
             suspect = reduce(or_, (there.truth(tie).holds for tie in test.ties))
@@ -178,7 +182,7 @@ class _Scope:
         names = sorted(body.free - bound.free)
 
         def integrand(*values: Value) -> Value:
-            return _Scope(dict(zip([bound.value, *names], values, strict=True))).value(body)
+            return Scope(dict(zip([bound.value, *names], values, strict=True))).value(body)
 
         return integrate(integrand, low, high, [self._variables[name] for name in names])
 
@@ -198,7 +202,7 @@ def _named_function(name: str, args: list[Value]) -> Value:
     row = FORMULAS[name]
     arguments = dict(zip(row.parameters, args, strict=True))
     # The row's texts are lowered as they stand, without folding oo, because an infinite end can arrive in an array.
-    scope = _Scope(arguments)
+    scope = Scope(arguments)
     value = RECIPES[name](*args) if name in RECIPES else scope.value(_row_text(row.float_form or row.definition or ""))
     if row.domain is not None and name not in _NAN_OUTSIDE_DOMAIN:
         value = select(scope.truth(_row_text(row.domain)).holds, value, math.nan)

@@ -29,6 +29,8 @@ def _product_error(x: Any, y: Any) -> Any:
 
 
 def _select(mask: Any, then: Any, otherwise: Any) -> Any:
+    if not mask.ndim:
+        return then if mask else otherwise
     # Most masks test for a rare case, and counting is much faster than np.where.
     count = np.count_nonzero(mask)
     return then if count == mask.size else np.where(mask, then, otherwise) if count else otherwise
@@ -49,11 +51,18 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "to_bits": lambda x: x.view(np.uint64),
     "from_bits": lambda x: x.view(np.float64),
     "bit_add": operator.add,
+    "bit_mul": operator.mul,
+    "bit_xor": operator.xor,
     "bit_and": operator.and_,
     "shl": operator.lshift,
     "shr": operator.rshift,
 }
 _TYPES = {"float": np.float64, "mask": np.bool_, "bits": np.uint64}
+
+
+def _getter(places: tuple[int, ...]) -> Callable[[list[Any]], Any]:
+    """Picks a sequence out of a list. Given one place, ``itemgetter`` would give the bare item."""
+    return operator.itemgetter(*places) if len(places) > 1 else operator.itemgetter(slice(places[0], places[0] + 1))
 
 
 class NumpyCode:
@@ -66,7 +75,7 @@ class NumpyCode:
         last_use = {arg: place for place, step in enumerate(steps) for arg in step.args}
         last_use |= dict.fromkeys(routine.results, len(steps))
         self._plan = [
-            (place, self._operation(step), step.args, [arg for arg in step.args if last_use[arg] == place])
+            (place, self._operation(step), _getter(step.args), [arg for arg in step.args if last_use[arg] == place])
             for place, step in enumerate(steps)
             if step.op not in ("parameter", "constant")
         ]
@@ -85,7 +94,7 @@ class NumpyCode:
         values = self._start.copy()
         values[: len(args)] = args
         for place, operation, sources, spent in self._plan:
-            values[place] = operation(*[values[source] for source in sources])
+            values[place] = operation(*sources(values))
             for source in spent:
                 values[source] = None
         return [values[result] for result in self._routine.results]
@@ -99,6 +108,8 @@ class NumpyCode:
                 return function
             case "loop":
                 return partial(_loop, step.detail, self._callee(step.detail.body))
+            case "repeat":
+                return partial(_repeat, self._callee(step.detail), len(step.detail.results))
             case "call":
                 return partial(_call, self._callee(step.detail), len(step.detail.results))
         return _OPERATIONS[step.op]
@@ -114,7 +125,7 @@ _shared_code = cache(NumpyCode)
 
 
 def _call(evaluate: Callable[..., list[Any]], result_count: int, mask: Any, *args: Any) -> list[Any]:
-    count = np.count_nonzero(mask)
+    count = np.count_nonzero(mask) if mask.ndim else bool(mask)
     if count == mask.size:
         return evaluate(*args)
     if not count:
@@ -124,6 +135,13 @@ def _call(evaluate: Callable[..., list[Any]], result_count: int, mask: Any, *arg
     for result, part in zip(results, evaluate(*(arg[chosen] if arg.ndim else arg for arg in args)), strict=True):
         result[chosen] = part
     return list(results)
+
+
+def _repeat(evaluate: Callable[..., list[Any]], carried: int, count: Any, *args: Any) -> list[Any]:
+    state = list(args[:carried])
+    for _ in range(int(count.flat[0])):
+        state = evaluate(*state, *args[carried:])
+    return state
 
 
 def _loop(loop: Loop, evaluate: Callable[..., list[Any]], *args: Any) -> list[Any]:

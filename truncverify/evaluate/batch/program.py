@@ -14,10 +14,12 @@ at_most, at_least                the first argument, clipped; its NaN stays, whi
 lt, le, eq                       comparisons, false on NaN
 and, or, not, select             masks and their use
 to_bits, from_bits               a float's bits as an unsigned integer, and back
-bit_add, bit_and, shl, shr       arithmetic on those integers
+bit_add, bit_mul, shl, shr       arithmetic on those integers, modulo 2**64
+bit_and, bit_xor                 logic on their bits
 library                          the C library's function ``detail``
 call                             (mask, arguments...): the routine ``detail``, needed only where the mask holds
 loop                             (state..., fixed...): state = routine(row, state, fixed) for each row of a table
+repeat                           (count, state..., fixed...): state = routine(state, fixed), count times
 result                           result number ``detail`` of a call or a loop
 ===============================  ==========================================================================
 """
@@ -185,9 +187,9 @@ class Routine:
     """Whether it is a recipe that lives as long as the process, and so is worth compiling apart."""
 
     def callees(self) -> Iterator[tuple[Routine, int]]:
-        """Each routine that this one runs, and how many times."""
+        """Each routine that this one runs, and how many times. A repeat counts as one."""
         for step in self.steps:
-            if step.op == "call":
+            if step.op in ("call", "repeat"):
                 yield step.detail, 1
             elif step.op == "loop":
                 yield step.detail.body, len(step.detail.table)
@@ -257,6 +259,12 @@ def loop(
     assert len(state) == len(body.results)
     assert len(table[0]) + len(state) + len(fixed) == body.arity
     return _results(Value("loop", *state, *fixed, detail=Loop(body, tuple(table)), kind="results"), body)
+
+
+def repeat(body: Routine, count: Value, state: Sequence[Operand], fixed: Sequence[Operand]) -> list[Value]:
+    """The state after ``count`` times ``state = body(*state, *fixed)``. The count is at least 1, and one for all."""
+    assert len(state) == len(body.results)
+    return _results(Value("repeat", count, *state, *fixed, detail=body, kind="results"), body)
 
 
 def recipe(function: Callable[..., Value], native: str | None = None) -> Callable[..., Value]:

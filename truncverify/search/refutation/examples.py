@@ -17,31 +17,36 @@ from truncverify.search.refutation.drawing import SHARED_UNIFORMS, UNIFORMS_PER_
 from truncverify.search.refutation.judge import Found
 from truncverify.search.refutation.settling import Settled, Settler
 from truncverify.search.refutation.short_numbers import rounded
-from truncverify.search.refutation.sweep import Sweep, as_wishes
+from truncverify.search.refutation.sweep import Floats, Sampler, as_wishes
 from truncverify.search.refutation.work import OutOfTime, OutOfWork
 
 _BYTES_PER_UNIFORM = 3
-_ALTERNATIVES = 32
+_ALTERNATIVES = 31
 _DIGITS = (1, 2, 3, 6, 12, 17, 17, 17)
 
 
-def candidates(sweep: Sweep) -> strategies.SearchStrategy[Iterator[Settled]]:
+def candidates(sampler: Sampler) -> strategies.SearchStrategy[Iterator[Settled]]:
     """For each example, exact points of the region's ranges, of which the first is nearly always admissible.
 
     The others stand in where an assumption could not be solved, so that no example has to be thrown away.
     """
-    sampler, region = sweep.sampler, sweep.sampler.region
+    region = sampler.region
     settler = Settler(region)
+
+    def proposals(first: Floats, data: bytes) -> Iterator[Floats]:
+        own, admissible = sampler.at(first[:, None])
+        yield from own.T[admissible]
+        others, admissible = sampler.at(np.random.default_rng(list(data)).random((len(first), _ALTERNATIVES)))
+        yield from others.T[admissible]
+        # Floats may admit nothing where exact numbers do, so the first point is the last resort.
+        yield own[:, 0]
 
     def build(data: bytes) -> Iterator[Settled]:
         parts = np.frombuffer(data[1:], np.uint8).reshape(-1, _BYTES_PER_UNIFORM)
         first = parts @ 256.0 ** -np.arange(1, _BYTES_PER_UNIFORM + 1)
-        others = np.random.default_rng(list(data)).random((len(first), _ALTERNATIVES - 1))
-        scores = sweep.score(sampler.at(np.column_stack([first, others])))
         shares = first[SHARED_UNIFORMS::UNIFORMS_PER_VARIABLE]
         positions = {name: Fraction(round(100 * share), 100) for name, share in zip(region.names, shares, strict=True)}
-        # Floats may admit nothing where exact numbers do, so the first point is the last resort.
-        for point in (*scores.points[:, scores.admissible].T, scores.points[:, 0]):
+        for point in proposals(first, data):
             wishes = as_wishes(region, point)
             for digits in dict.fromkeys([_DIGITS[data[0] * len(_DIGITS) // 256], 17]):
                 settled = settler.settle({name: rounded(value, digits) for name, value in wishes.items()}, digits)
@@ -65,7 +70,7 @@ def _without_files() -> Iterator[None]:
         set_hypothesis_home_dir(home)
 
 
-def run_examples(sweep: Sweep, slack: Callable[[Settled], float | None], count: int, seed: int) -> int:
+def run_examples(sampler: Sampler, slack: Callable[[Settled], float | None], count: int, seed: int) -> int:
     """Let Hypothesis steer towards the least slack, and return how many admissible examples it tried.
 
     ``slack`` is None at a point that is not admissible. If it raises Found, so does this, for the shrunk example.
@@ -85,7 +90,7 @@ def run_examples(sweep: Sweep, slack: Callable[[Settled], float | None], count: 
         verbosity=Verbosity.quiet,
         report_multiple_bugs=False,
     )
-    @hypothesis.given(candidates(sweep))
+    @hypothesis.given(candidates(sampler))
     def claim_holds(points: Iterator[Settled]) -> None:
         nonlocal tried
         try:

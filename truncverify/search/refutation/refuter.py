@@ -72,6 +72,11 @@ class Refuter:
         """The standard tests if they have not run yet, then descent in float64 and in ball arithmetic."""
         return self._run(self._deep)
 
+    def sample(self, points: int, progress: Callable[[], None], threads: int | None = None) -> Finding | None:
+        """The standard tests, then more points in float64 up to this many in all. It lifts the deadline."""
+        self._budget.deadline = math.inf
+        return self._run(partial(self._sample, points, progress, threads))
+
     def search_near(self, points: Iterable[Mapping[str, Fraction | float]]) -> Finding | None:
         """Descend from approximate points, such as those where a proof got stuck. They may leave variables out."""
         return self._run(partial(self._near, points))
@@ -152,8 +157,14 @@ class Refuter:
 
         self._survey.cover(BATCH_POINTS)
         with self._budget.allowing(max(_EXAMPLE_WORK, 8 * self._judge.weight.nodes)):
-            self._examples = run_examples(self._survey.sweep, self._tightest.slack, EXAMPLES, self._seed)
+            self._examples = run_examples(self._survey.sweep.sampler, self._tightest.slack, EXAMPLES, self._seed)
         self._confirm_tightest()
+
+    def _sample(self, points: int, progress: Callable[[], None], threads: int | None) -> None:
+        self._standard()
+        if self._region.names:
+            self._survey.sample(points, progress, threads)
+            self._confirm_tightest()
 
     def _confirm_tightest(self) -> None:
         with self._budget.allowing(_QUICK_WORK):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
 
@@ -22,7 +23,10 @@ from truncverify.search.refutation.sweep import (
     most_moderate,
 )
 
-_FIRST_BATCH, _BATCH = 1 << 13, 1 << 15
+_FIRST_BATCH = 1 << 13
+_MOST_LEADERS = 512
+# Drawing a little too many costs less than another pass.
+_SURPLUS = 1.005
 _MOST_DRAWS_PER_POINT = 4
 # A claim with integrals that is heavier than this gets fewer points and rounds, in proportion.
 _FULL_WEIGHT = 400
@@ -41,11 +45,13 @@ class Survey:
         self._judge, self._seed, self.sweep = judge, seed, Sweep(sampler, aims)
         self._random = np.random.Generator(np.random.SFC64([abs(seed), len(aims)]))
         self._share = min(1, _FULL_WEIGHT / judge.weight.nodes) if judge.weight.integrals else 1
-        self._leaders: list[list[Floats]] = [[] for _ in aims]
-        self._suspects: list[Floats] = []
         self._walked: Scores | None = None
-        self.admissible_count = 0
-        self._first, self._first_examined = self._batch(_FIRST_BATCH), False
+        self._first = self.sweep.score(sampler.numbered(seed, np.arange(_FIRST_BATCH, dtype=float)))
+        self._first_examined = False
+        self._leaders = [self._first.leaders(index, 2) for index in range(len(aims))]
+        self._suspects = most_moderate(self._first.failing(), 3)
+        self._drawn, self._next_look = _FIRST_BATCH, 0
+        self.admissible_count = int(np.count_nonzero(self._first.admissible))
 
     @staticmethod
     def of(judge: Judge, landmarks: Landmarks, aims: Sequence[Aim], seed: int, device: str) -> Survey:
@@ -64,18 +70,23 @@ class Survey:
             if aim.breaks_at_zero:
                 self._examine(most_moderate(np.unique(self._first.unclear(index), axis=1), 6))
 
-    def _batch(self, count: int) -> Scores:
-        scores = self.sweep.score(self.sweep.sampler.draw(self._random, count))
-        self.admissible_count += int(np.count_nonzero(scores.admissible))
-        self._suspects.append(most_moderate(scores.failing(), 3))
-        for index, leaders in enumerate(self._leaders):
-            leaders.append(scores.leaders(index, 2))
-        return scores
+    def _search(self, count: int) -> None:
+        """Try the next points in the fused search, and draw again the few that it kept."""
+        outcome = self.sweep.search.run(self._seed, self._drawn, count)
+        self._drawn += outcome.drawn
+        self.admissible_count += outcome.counted
+        kept = self.sweep.sampler.numbered(self._seed, outcome.indices.ravel()).reshape(-1, *outcome.ranks.shape)
+        self._suspects = most_moderate(np.hstack([self._suspects, kept[:, outcome.ranks < 0]]), 4)
+        for index, ranks in enumerate(outcome.ranks):
+            leaders = np.hstack([self._leaders[index], kept[:, index, ranks < np.inf]])
+            if leaders.shape[1] > _MOST_LEADERS:
+                order = np.argsort(self.sweep.score(leaders).ranks(index), kind="stable")
+                leaders = leaders[:, order[: _MOST_LEADERS // 2]]
+            self._leaders[index] = leaders
 
     def _examine_suspects(self) -> None:
-        suspects, self._suspects = self._suspects, []
-        if suspects:
-            self._examine(most_moderate(np.hstack(suspects), 4))
+        suspects, self._suspects = self._suspects, self._suspects[:, :0]
+        self._examine(suspects)
 
     def _examine(self, points: Floats) -> None:
         with self._judge.budget.allowing(_SUSPECT_WORK):
@@ -96,18 +107,25 @@ class Survey:
 
     def cover(self, points: int) -> None:
         """Test this many admissible points, unless they are too rare or too costly."""
+        self.sample(round(points * self._share), lambda: None)
+
+    def sample(self, points: int, progress: Callable[[], None], threads: int | None = None) -> None:
+        """Go on until this many admissible points have been tested, unless they are too rare. Memory is constant."""
         self._examine_first()
-        points, drawn = round(points * self._share), self._first.points.shape[1]
-        self.sweep.expect(points)
-        size = _BATCH if self._share == 1 and self.sweep.sampler.uniform_count < 30 else _FIRST_BATCH
-        next_look = 8 * drawn
-        while self.admissible_count < points and drawn < _MOST_DRAWS_PER_POINT * points:
+        most = _MOST_DRAWS_PER_POINT * points
+        while self.admissible_count < points and self._drawn < most:
             self._judge.budget.check()
-            drawn += self._batch(size).points.shape[1]
-            # Suspects are examined ever more rarely, since false alarms come in every batch or in none.
-            if drawn >= next_look:
-                next_look *= 4
+            search = self.sweep.search
+            search.kernel.threads = threads or search.kernel.threads
+            wanted = (points - self.admissible_count) * self._drawn / (self.admissible_count or 1)
+            count = min(math.ceil(_SURPLUS * wanted), most - self._drawn)
+            search.kernel.expect(count)
+            self._search(min(count, search.pass_size))
+            # Suspects are examined ever more rarely, since false alarms come in every pass or in none.
+            if self._suspects.size and self._drawn >= self._next_look:
+                self._next_look = 2 * self._drawn
                 self._examine_suspects()
+            progress()
         self._examine_suspects()
 
     @cached_property
@@ -121,7 +139,7 @@ class Survey:
 
     def _starts(self, index: int, count: int) -> Floats:
         third = count // 3
-        leaders = self.sweep.score(np.hstack(self._leaders[index]))
+        leaders = self.sweep.score(self._leaders[index])
         ranked = leaders.points[:, np.argsort(leaders.ranks(index), kind="stable")[:third]]
         ordinary = self.sweep.score(self._ordinary.take(np.arange(4 * third), axis=1, mode="wrap"))
         return np.hstack(
@@ -144,7 +162,7 @@ class Survey:
 
     def best(self, index: int) -> list[dict[str, Fraction]]:
         """The lowest points, one from each valley."""
-        pool = [*self._leaders[index], *([self._walked.points] if self._walked else [])]
+        pool = [self._leaders[index], *([self._walked.points] if self._walked else [])]
         scores = self.sweep.score(np.hstack(pool))
         points = scores.points[:, np.argsort(scores.ranks(index), kind="stable")]
         valleys = points[:, np.sort(np.unique(_cells(points, 4), axis=1, return_index=True)[1])]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial, reduce
+from operator import and_
 from typing import TypeAlias
 
 import numpy as np
@@ -13,8 +14,11 @@ from numpy.typing import NDArray
 
 from truncverify.evaluate.batch import Kernel
 from truncverify.evaluate.batch.devices import choose_device
+from truncverify.evaluate.batch.fused import FusedSearch, uniforms_of
+from truncverify.evaluate.batch.lowering import Scope
+from truncverify.evaluate.batch.program import ALWAYS, Value, as_value, bits, equal, from_bits, select, trace
 from truncverify.expression.graph import TRUE, UNDEFINED, ZERO, Expr, apply, variable
-from truncverify.search.refutation.drawing import clamp, draw, uniform_names
+from truncverify.search.refutation.drawing import clamp, draw, uniform_count
 from truncverify.search.refutation.landmarks import Landmarks
 from truncverify.search.refutation.margins import Aim, rounding_error
 from truncverify.search.refutation.region import Region
@@ -26,15 +30,16 @@ _TINY, _HUGE = Fraction(1, 2**1000), 2**999
 _BOUNDARY_TOLERANCE = Fraction(1, 2**46)
 _RELATIVE = "relative'"
 _PROPOSALS = 12
+_MOST_OCTAVES = 1e9
 
 
-def _shortfall(conditions: Sequence[Expr]) -> Expr:
+def _nearly_holds(aim: Aim) -> Expr:
+    return aim.margin > 0 if aim.breaks_at_zero else aim.margin + _BOUNDARY_TOLERANCE * aim.scale >= 0
+
+
+def _shortfall(limits: Sequence[Aim]) -> Expr:
     """Zero where the conditions hold up to rounding, and otherwise how far they are from holding."""
-    total = ZERO
-    for aim in map(Aim.at, conditions):
-        holds = aim.margin > 0 if aim.breaks_at_zero else aim.margin + _BOUNDARY_TOLERANCE * aim.scale >= 0
-        total += apply("if", holds, 0, _TINY - aim.margin / (aim.scale + _TINY))
-    return total
+    return sum((apply("if", _nearly_holds(aim), 0, _TINY - aim.margin / (aim.scale + _TINY)) for aim in limits), ZERO)
 
 
 def as_wishes(region: Region, point: Floats) -> dict[str, Fraction]:
@@ -48,34 +53,56 @@ def most_moderate(points: Floats, count: int) -> Floats:
     return points[:, np.argsort(extremity, kind="stable")[:count]]
 
 
+def _octaves_from_one(x: Value) -> Value:
+    """About |log2|x||, from the bits of the exponent, and 0 at 0."""
+    exponent = from_bits(bits("bit_add", bits("shr", bits("to_bits", abs(x)), 12), 0x40B << 52))
+    return select(equal(x, 0), 0, abs(exponent - (4096.0 + 1023)))
+
+
 def is_moderate(points: Floats) -> NDArray[np.bool_]:
     return np.asarray(((points == 0) | ((abs(points) > 1e-3) & (abs(points) < 100))).all(axis=0))
 
 
 def _table(kernel: Kernel, rows: Floats, *more: Floats | float) -> Floats:
-    table = np.empty((len(kernel.outputs), rows.shape[1]))
+    table = np.empty((kernel.result_count, rows.shape[1]))
     kernel(*rows, *more, out=list(table))
     return table
 
 
 class Sampler:
+    """Points of a region. A seed numbers them, and the same number gives the same point on every device."""
+
     def __init__(self, region: Region, landmarks: Landmarks, device: str = "cpu") -> None:
-        self.region, self.device = region, choose_device(device)
-        self.uniform_count = len(uniform_names(region))
-        self._draw = Kernel(list(draw(region, landmarks).values()), uniform_names(region), self.device)
+        self.region, self._landmarks, self.device = region, landmarks, choose_device(device)
+        self.uniform_count = uniform_count(region)
+        self.limits = [Aim.at(condition) for condition in region.conditions]
+
+    def drawn(self, uniforms: Sequence[Value]) -> tuple[dict[str, Value], Value]:
+        """As a float program: the point that some uniform numbers give, and whether it is admissible."""
+        point = draw(self.region, self._landmarks, uniforms)
+        scope = Scope(point)
+        tests = [abs(value) < float(_HUGE) for value in point.values()]
+        return point, reduce(and_, (*tests, *(scope.truth(_nearly_holds(aim)).holds for aim in self.limits)), ALWAYS)
+
+    @cached_property
+    def _draw(self) -> Kernel:
+        def program(*uniforms: Value) -> list[Value]:
+            point, admissible = self.drawn(uniforms)
+            return [*point.values(), select(admissible, 1, 0)]
+
+        return Kernel(trace(program, self.uniform_count))
 
     @cached_property
     def _clamp(self) -> Kernel:
-        return Kernel(list(clamp(self.region).values()), self.region.names, self.device)
+        return Kernel(trace(lambda *wishes: clamp(self.region, wishes), len(self.region.names)))
 
-    def expect(self, points: int) -> None:
-        self._draw.expect(points)
+    def at(self, uniforms: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+        """The points that columns of uniform numbers give, and which are admissible."""
+        table = _table(self._draw, uniforms)
+        return table[:-1], table[-1] == 1
 
-    def at(self, uniforms: Floats) -> Floats:
-        return _table(self._draw, uniforms)
-
-    def draw(self, random: np.random.Generator, count: int) -> Floats:
-        return self.at(random.random((self.uniform_count, count)))
+    def numbered(self, seed: int, indices: Floats) -> Floats:
+        return self.at(uniforms_of(seed, indices, self.uniform_count))[0]
 
     def clamp(self, wishes: Floats) -> Floats:
         return _table(self._clamp, wishes)
@@ -129,20 +156,30 @@ class Scores:
 
 
 class Sweep:
+    """Scores points against some aims. Small batches are quicker on the CPU, so only ``search`` uses the device."""
+
     def __init__(self, sampler: Sampler, aims: Sequence[Aim]) -> None:
         self.sampler, self.aims = sampler, aims
+        self._at_most = [aim.margin + rounding_error(aim.margin) for aim in aims]
         scales = [apply("if", variable(_RELATIVE) > 0, aim.scale + _TINY, 1) for aim in aims]
         margins = [aim.margin / scale for aim, scale in zip(aims, scales, strict=True)]
-        at_most = [(aim.margin + rounding_error(aim.margin)) / scale for aim, scale in zip(aims, scales, strict=True)]
+        at_most = [margin / scale for margin, scale in zip(self._at_most, scales, strict=True)]
         finite = [apply("abs", variable(name)) < _HUGE for name in sampler.region.names]
-        missing = apply(
-            "if", reduce(partial(apply, "and"), finite, TRUE), _shortfall(sampler.region.conditions), UNDEFINED
-        )
-        self._kernel = Kernel([missing, *margins, *at_most], [*sampler.region.names, _RELATIVE], sampler.device)
+        missing = apply("if", reduce(partial(apply, "and"), finite, TRUE), _shortfall(sampler.limits), UNDEFINED)
+        self._kernel = Kernel([missing, *margins, *at_most], [*sampler.region.names, _RELATIVE])
 
-    def expect(self, points: int) -> None:
-        self.sampler.expect(points)
-        self._kernel.expect(points)
+    @cached_property
+    def search(self) -> FusedSearch:
+        """Ranks are relative margins. Failing points come first, and of those the most moderate: they mislead least."""
+
+        def trial(uniforms: list[Value]) -> tuple[Value, list[Value]]:
+            point, admissible = self.sampler.drawn(uniforms)
+            scope, failing = Scope(point), sum(map(_octaves_from_one, point.values()), as_value(-_MOST_OCTAVES))
+            scaled = zip(map(scope.value, self._at_most), (scope.value(aim.scale) for aim in self.aims), strict=True)
+            ranks = [margin / (scale + float(_TINY)) for margin, scale in scaled]
+            return admissible, [select(rank < 0, failing, rank) for rank in ranks]
+
+        return FusedSearch(trial, self.sampler.uniform_count, len(self.aims), self.sampler.device)
 
     def score(self, points: Floats, relative: Floats | float = 1.0) -> Scores:
         table = _table(self._kernel, points, relative)

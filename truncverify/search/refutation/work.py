@@ -50,7 +50,7 @@ class Weight:
 class Budget:
     def __init__(self, deadline: float = math.inf) -> None:
         """``deadline``, a reading of ``time.monotonic``, is only a backstop."""
-        self._deadline, self._spent, self._limit = deadline, 0.0, math.inf
+        self.deadline, self._spent, self._limit = deadline, 0.0, math.inf
 
     @contextmanager
     def allowing(self, work: float) -> Iterator[None]:
@@ -63,7 +63,7 @@ class Budget:
             self._limit = outer
 
     def check(self) -> None:
-        if time.monotonic() > self._deadline:
+        if time.monotonic() > self.deadline:
             raise OutOfTime
         if self._spent >= self._limit:
             raise OutOfWork
