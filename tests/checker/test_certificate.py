@@ -218,6 +218,8 @@ EXPENSIVE = {
     "many powers": having(" + ".join(f"({n} + a + b + x)**21" for n in range(300))),
     "long coefficients": having("(1e3000*x + 1e-3000*y + 1)**25"),
     "a long number under a root": having("sqrt(1e30000 + 1)*x - log(1e29999 + 7)"),
+    "slow to factor": having("(x**40 + 1e3000*y**39 + 1)*(y**40 - x**37*1e-3000 + 7)"),
+    "many atoms": having(" + ".join(f"sqrt({n})" for n in range(2, 1000)) + " - x"),
     "a tower": having("exp(exp(exp(exp(exp(exp(2))))))*x"),
     "huge exponents": having("exp(1e30000)*x - exp(1e30000*x) + sin(1e30000) + gamma(1e30000) + x**(1e-30000)"),
     "a huge power of two": having("x - 2**(1e30 + 1/2)"),

@@ -21,12 +21,15 @@ from truncverify.algebra.terms import (
     constant,
     exponent,
     product,
+    spend,
     total,
 )
 
 # Beyond these sizes a sum is kept whole, because factoring it could take minutes.
 _MAX_DEGREE = 80
 _MAX_TERMS = 3000
+_MAX_ATOMS = 64
+_MAX_COEFFICIENT_BITS = 4096
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ def split_content(term: Term) -> tuple[Term, tuple[tuple[Atom, Exponent], ...]]:
     """A sum with no negative power and no common atom, and the powers of atoms that multiply it."""
     content: dict[Atom, Exponent] = {}
     while True:
+        spend(len(term) * len(term.atoms) // 8)
         rows = [dict(monomial) for monomial in term.parts]
         common = {each: least for each in term.atoms if (least := min(row.get(each, 0) for row in rows))}
         if not common:
@@ -122,7 +126,7 @@ def _factor_polynomial(term: Term) -> tuple[fmpq, list[tuple[Term, int]]]:
     columns = list(zip(term.atoms, steps, strict=True))
     vectors = [tuple(int(row.get(each, 0) * step) for each, step in columns) for row in rows]
     scale, pieces = fmpq(1), [(term, 1)]
-    if len(term) <= _MAX_TERMS and max(map(max, vectors)) <= _MAX_DEGREE and max(map(sum, vectors)) > 1:
+    if _is_small(term) and max(map(max, vectors)) <= _MAX_DEGREE and max(map(sum, vectors)) > 1:
         ring = fmpq_mpoly_ctx.get(("x", len(columns)))
         content, found = ring.from_dict(dict(zip(vectors, term.parts.values(), strict=True))).factor()
         if len(found) > 1 or found[0][1] > 1:
@@ -134,6 +138,11 @@ def _factor_polynomial(term: Term) -> tuple[fmpq, list[tuple[Term, int]]]:
         scale *= content**power
         result.append((piece, power))
     return scale, result
+
+
+def _is_small(term: Term) -> bool:
+    bits = max(coefficient.height_bits() for coefficient in term.parts.values())
+    return len(term) <= _MAX_TERMS and len(term.atoms) <= _MAX_ATOMS and bits <= _MAX_COEFFICIENT_BITS
 
 
 def _monomial(vector: tuple[int, ...], columns: list[tuple[Atom, int]]) -> Monomial:

@@ -30,7 +30,7 @@ HALF = Fraction(1, 2)
 _NEVER_NEGATIVE = ("pi", "exp", "abs", "normal_cdf")
 _LARGEST_MULTIPLE_ANGLE = 8
 _LARGEST_FACTORIAL = 2000
-_LONGEST_FACTORED, _LONGEST_TESTED = 100, 4000  # bits
+_LONGEST_FACTORED, _LONGEST_TESTED = 64, 4000  # bits
 _SMALL_PRIMES = fmpz(lcm(*range(1, 1 << 12)))
 
 

@@ -22,7 +22,7 @@ from truncverify.expression.build import build
 PRECISION = 160
 _NARROWING_ROUNDS = 4
 _LONGEST_NARROWED = 16
-_OPERATIONS_PER_NARROWING = 10
+_OPERATIONS_PER_CONTEXT, _OPERATIONS_PER_NARROWING = 400, 20
 
 
 class Fact(NamedTuple):
@@ -108,6 +108,7 @@ class Context:
         return signs
 
     def adding(self, new: Iterable[Fact]) -> Context:
+        spend(_OPERATIONS_PER_CONTEXT)
         result = Context(dict(self.facts), dict(self.bounds))
         result.empty = self.empty
         for fact in new:
@@ -166,7 +167,7 @@ class Context:
 
     def _narrow(self, term: Term) -> frozenset[str]:
         """Solve a fact for each atom that stands alone in a monomial. Returns the variables affected."""
-        spend(_OPERATIONS_PER_NARROWING * (len(term) + len(self.facts)))
+        spend(_OPERATIONS_PER_NARROWING * len(term))
         signs = self.facts[term]
         values = self.ranges.of(term).within(signs)
         self.empty |= not values.signs & signs
