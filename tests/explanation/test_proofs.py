@@ -231,4 +231,9 @@ def test_what_is_left_has_its_region():
         "Proved: `x < exp(x)` where `x < 0`.",
         "Left to prove: `gamma(x) > 1/2` where `0 < x < 2`.",
     ]
+    both = [Goal(context_of("x", "y"), left.target), Goal(context_of("x", "-y"), left.target)]
+    assert flat(explain_partial(both[:1], both[1:]))[::2] == [
+        "Throughout, `x > 0`.",
+        "Left to prove: `gamma(x) > 1/2` where `y < 0`.",
+    ]
     assert explain_partial([], [first_goal(ClaimText("x > 0").problem)]) == ()

@@ -34,7 +34,11 @@ def explain_partial(proved: list[Goal], left: list[Goal]) -> tuple[ProofStep, ..
         return ()
     try:
         with WorkingPrecision(PRECISION):
-            return (*_listing("Proved", proved), *_listing("Left to prove", left))
+            shared = _shared_facts([*proved, *left])
+            region = Formulas(left[0].context).region(shared) if shared and left else ""
+            opening = [ProofStep(f"Throughout, {region}.")] if region else []
+            skipped = set(shared if region else ())
+            return (*opening, *_listing("Proved", proved, skipped), *_listing("Left to prove", left, skipped))
     except (Unsupported, RecursionError):
         return ()
 
@@ -49,10 +53,15 @@ def _facts(goal: Goal) -> list[Fact]:
     return [Fact(*fact) for fact in goal.context.facts.items()]
 
 
-def _listing(label: str, goals: list[Goal]) -> Iterator[ProofStep]:
+def _shared_facts(goals: list[Goal]) -> list[Fact]:
+    """What several goals have in common need be said only once."""
+    return [fact for fact in _facts(goals[0]) if all(fact in _facts(goal) for goal in goals)] if goals[1:] else []
+
+
+def _listing(label: str, goals: list[Goal], skipped: set[Fact]) -> Iterator[ProofStep]:
     for goal in goals[:_MOST_GOALS]:
         formulas = Formulas(goal.context)
-        region = formulas.region(_facts(goal))
+        region = formulas.region(fact for fact in _facts(goal) if fact not in skipped)
         absurd = "the claim" if goal.problem else "that there is no point"
         statement = absurd if goal.target == ABSURD else formulas.statement(goal.target)
         yield ProofStep(f"{label}: {statement}{f' where {region}' * bool(region)}.")
