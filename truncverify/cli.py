@@ -83,7 +83,8 @@ def _check(arguments: Namespace, options: Options) -> Exit:
     if arguments.json:
         print(json_lines.result_line(result))
     elif result.verdict is not Verdict.ERROR:
-        print(f"{result}\n  {terminal.timing_text([result], result.seconds)}")
+        tested = f", {result.evidence.points:,} samples" if options.samples and result.evidence else ""
+        print(f"{result}\n  {terminal.timing_text([result], result.seconds)}{tested}")
     return _lowest([_exit_for(result), *(_refuse(error, arguments) for error in failures)])
 
 

@@ -103,7 +103,7 @@ def _lesser(x: Value, y: Value) -> Value:
 
 def _wish(low: Value | None, high: Value | None, style: Value, position: Value, anchor: Value, octaves: Value) -> Value:
     side = position - 0.5
-    exponent = octaves * (4 * abs(side) - 1)
+    exponent = octaves * (4 * select(side < 0, position, side) - 1)
     size, small = _rough_two_to(exponent), _rough_two_to(at_least(-3 * abs(exponent), -1023))
     anywhere = copysign(size, side)
     beside_anchor = anchor + copysign(small, side) * _size_or_one(anchor)
