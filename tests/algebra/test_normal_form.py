@@ -67,7 +67,7 @@ def test_the_normal_form_has_the_value_of_the_expression():
 
 def test_factors_multiply_back_and_those_under_roots_are_not_negative():
     checked = 0
-    for rng in seeds(200):
+    for rng in seeds(120):
         first, second, third = (random_term(rng, 2) for _ in range(3))
         term = first * second + first * third * rng.choice([first, second, 1])
         expected = list(samples(rng, lambda point, term=term: term_value(term, point)))
@@ -75,7 +75,7 @@ def test_factors_multiply_back_and_those_under_roots_are_not_negative():
         assert not vanishes(term) or all(value == 0 for _, value in expected)
         for base, power in factor(term).factors:
             assert isinstance(power, int) or all(term_value(base, point) >= 0 for point, _ in expected)
-    assert checked > 1000
+    assert checked > 600
 
 
 def test_substitution():

@@ -216,6 +216,25 @@ FAILING = {
     "boxes: Taylor's remainder": (goal("1/2 - x**9 > 0", "x >= -1", "x <= 1"), boxes("taylor 8")),
     "boxes: an order that Arb cuts": (goal("1/2 - x**12 > 0", "x >= -1", "x <= 1"), boxes("taylor 11")),
     "boxes: not a lower bound": (goal("x == 0", *UNIT), boxes("face x", "range")),
+    "substitute: a quotient": (goal("x**2 + y**2 > 0", "x*y == z"), substitute("x", "z/y")),
+    "square: a root in the part": (goal("x >= 0"), square("x + sqrt(x)")),
+    "increasing: undefined, inverse": (goal("x != 0"), increasing("exp", "1/x**2", "0", POSITIVE, inverse=True)),
+    "monotone: a quotient as the start": (
+        goal("x >= 0", "x*y**2 >= z**2"),
+        monotone("z**2/y**2", NONNEGATIVE, POSITIVE, NONNEGATIVE),
+    ),
+    "monotone: a start that runs away": (
+        goal("x**2 - 4*x > 0", "x > 10/3"),
+        monotone("30 - 9*x", POSITIVE, POSITIVE, NONNEGATIVE),
+    ),
+    "monotone: flat where the slope has no formula": (
+        goal("sqrt(abs(x) + x) > 0", "x > -1"),
+        monotone("-2", POSITIVE, POSITIVE, NULL),
+    ),
+    "monotone: a pole at a start that is a variable": (
+        goal("x - 1/x > 0", "x > y", "y == 0"),
+        monotone("y", POSITIVE, POSITIVE, POSITIVE),
+    ),
     "unfold: no claim": (goal("x > 0"), step("unfold", branches=[], antiderivatives=[])),
 }
 

@@ -85,6 +85,7 @@ def test_a_claim_is_proved_only_away_from_where_it_fails(statement, assumption, 
         ("x > 0", "gamma(x) > 0", "-3/2"),
         ("x > 0", "x**(x + 4) > 0", "-2"),
         ("x != 0", "diff(sqrt(x**4), x) >= 0", "0"),
+        ("x != 0", "diff((x**2)**(3/4), x) >= 0", "0"),
         ("x > 0", "integral(log(t), t, x, 1) < 0", "0"),
     ],
 )
@@ -127,6 +128,8 @@ def test_conventions(text, point):
         ("integral(1, t, 0, 1) == 2", [], "t + z*t", False),
         ("integral(1 if t > 1/2 else 0, t, 0, 1) == 1", [True], "t", False),
         ("integral(1 if t > 1/2 else 0, t, 0, 1) == 0", [False], "0", False),
+        ("0*integral(1/t**2, t, x, 1) == 0 given x == 0", [], "-1/t", False),
+        ("integral(1, t, -1, 1) == 1", [], "sqrt((t*abs(t) + t**2)/2)", False),
         ("0*integral(1/t, t, 0, 1) == 0", [], None, False),
         ("0*integral(t, t, 0, oo) == 0", [], None, False),
     ],
@@ -134,9 +137,10 @@ def test_conventions(text, point):
 def test_bad_advice_proves_nothing(statement, branches, antiderivative, improper, monkeypatch):
     switch_off_pruning(monkeypatch, blind=False)
     advice = [antiderivative and Antiderivative(read(antiderivative), improper)]
+    start = first_goal(claim(*statement.split(" given ")).problem)
     with WorkingPrecision(PRECISION):
         try:
-            left = [goal for goal in unfold(first_goal(claim(statement).problem), branches, advice) if not goal.evident]
+            left = [goal for goal in unfold(start, branches, advice) if not goal.evident]
         except REFUSALS:
             return
     assert any(Prover(goal).search(500) is None for goal in left)

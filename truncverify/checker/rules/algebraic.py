@@ -46,8 +46,8 @@ class Span(NamedTuple):
 def expand(goal: Goal, spans: list[Span]) -> list[Goal]:
     """If ``low <= v <= high``, a polynomial in v is a sum of coefficients times powers of ``v - low`` and ``high - v``.
 
-    With two bounds this is Bernstein's form, up to a power of ``high - low > 0``. The sum has the sign of its
-    coefficients, and each coefficient is expanded in the next span.
+    With two bounds this is Bernstein's form, up to a power of ``high - low``. Strictly between the bounds the sum has
+    the sign of its coefficients; at a bound it is the first or the last. Each is expanded in the next span.
     """
     require(
         expanded_signs(goal.context, goal.target.term, spans) <= goal.target.signs,
@@ -89,8 +89,6 @@ def _gaps(context: Context, span: Span) -> tuple[Signs, Signs]:
     gaps = [(power - bound) * side for bound, side in ((low, 1), (high, -1)) if bound is not None]
     signs = [context.signs(gap) for gap in gaps]
     require(all(each <= NONNEGATIVE for each in signs), "a bound is not evident")
-    if low is not None and high is not None:
-        require(POSITIVE in signs or context.signs(high - low) == POSITIVE, "the bounds may coincide")
     return signs[0], signs[1] if len(signs) > 1 else POSITIVE
 
 
