@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import weakref
 from array import array
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -27,6 +28,18 @@ def driver_text() -> str:
     return files(__package__).joinpath("driver.ll").read_text(encoding="utf-8")
 
 
+class _Code:
+    """Owns an engine. In a cycle, the collector would free the engine's context first, and LLVM would crash."""
+
+    def __init__(self, engine: Any, context: Any) -> None:
+        weakref.finalize(self, _close_in_order, engine, context).atexit = False
+
+
+def _close_in_order(engine: Any, context: Any) -> None:
+    engine.close()
+    context.close()
+
+
 class Processor:
     """Compiles for one kind of processor. Each recipe is compiled once, and kernels call it."""
 
@@ -41,11 +54,12 @@ class Processor:
 
     def compile(self, text: str) -> tuple[Any, int]:
         """What owns the code, and the address of its function ``entry``."""
-        module = llvm.parse_assembly(text, llvm.create_context())
+        context = llvm.create_context()
+        module = llvm.parse_assembly(text, context)
         machine = self._target.create_target_machine(self._name, self._features, opt=1, jit=True)
         engine = llvm.create_mcjit_compiler(module, machine)
         engine.finalize_object()
-        return engine, engine.get_function_address("entry")
+        return _Code(engine, context), engine.get_function_address("entry")
 
     def address_of(self, recipe: Routine, lanes: int) -> int:
         if (recipe, lanes) not in self._recipes:
