@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 from itertools import product as choices
+from math import prod
 
 from truncverify.algebra import functions
 from truncverify.algebra.calculus import derivative
 from truncverify.algebra.factoring import factor, factor_power, lowest_terms, split_content, vanishes
-from truncverify.algebra.terms import ONE, ZERO, Atom, Monomial, Term, Unsupported, product, symbol, total
+from truncverify.algebra.terms import ONE, ZERO, Atom, Monomial, Term, Unsupported, atom, product, symbol, total
 from truncverify.search.proof.position import common_step, is_exponential, over
 
 _MOST_UNKNOWNS = 60
@@ -18,8 +19,6 @@ _MOST_UNKNOWNS = 60
 def antiderivative(body: Term, name: str, spend: Callable[[int], None]) -> Term | None:
     try:
         shapes = _shapes(body, name)
-        if len(shapes) > _MOST_UNKNOWNS:
-            return None
         spend(len(shapes) * (30 + len(body)))
         unknowns = [symbol(f"c{index}'") for index in range(len(shapes))]
         mismatch = (
@@ -49,20 +48,19 @@ def _shapes(body: Term, name: str) -> list[Term]:
     bottom = product(base ** max(1, -int(power) - 1) for base, power in below)
 
     waves = list(dict.fromkeys(_wave(monomial, name) for part in (top, bottom, ONE) for monomial, _ in part.ordered))
-    if any(each.kind == "exp" for each in bottom.atoms):
-        waves = list(dict.fromkeys(waves + _steps_between(top, bottom, name)))
+    waves += _steps_between(top, bottom, name)
     powers: dict[Atom, int] = {here.atoms[0]: 0}
     for each in (each for part in (top, bottom) for each in part.atoms if name in each.free and each.kind != "exp"):
         powers[each] = max(powers.get(each, 0), *(int(max(part.coefficients(each))) for part in (top, bottom)))
     for each in list(powers):
         if each.kind in ("sin", "cos"):
-            degree = powers[each]
-            for partner in (functions.sin(each.args[0]), functions.cos(each.args[0])):
-                powers[partner.atoms[0]] = (
-                    max(degree, powers.get(partner.atoms[0], 0)) if partner.atoms[0].kind == "sin" else 0
-                )
+            # A square of a cosine is written with sines, so the cosine needs no higher power.
+            sine, cosine = (atom(kind, *each.args) for kind in ("sin", "cos"))
+            powers |= {sine: max(powers[each], powers.get(sine, 0)), cosine: 0}
         elif each.kind == "normal_cdf":
             waves += [wave * _wave(functions.normal_pdf(each.args[0]).ordered[0][0], name) for wave in waves]
+    if len(set(waves)) * prod(degree + 2 for degree in powers.values()) > _MOST_UNKNOWNS:
+        raise Unsupported("too many unknowns")
     ranges = [[each.power(n) for n in range(degree + 2)] for each, degree in powers.items()]
     shapes = [product([lowered, wave, *parts]) for wave in dict.fromkeys(waves) for parts in choices(*ranges)]
     shapes += [extra for wave in waves if (extra := _gaussian(wave, name)) is not None]
@@ -77,17 +75,13 @@ def _wave(monomial: Monomial, name: str) -> Term:
 
 
 def _steps_between(top: Term, bottom: Term, name: str) -> list[Term]:
-    each = (
-        next(each for each in bottom.atoms if each.kind == "exp" and name in each.free)
-        if any(name in e.free and e.kind == "exp" for e in bottom.atoms)
-        else None
-    )
-    if each is None:
-        return []
-    step, present = common_step(each, top, bottom), [*top.coefficients(each), *bottom.coefficients(each)]
-    return [each.term**0 * each.power(step * n) for n in range(int(min(present) / step), int(max(present) / step) + 1)][
-        :20
-    ]
+    """For a rational function of an exponential, the powers of it from the lowest to the highest."""
+    for each in bottom.atoms:
+        if each.kind == "exp" and name in each.free:
+            step, present = common_step(each, top, bottom), [*top.coefficients(each), *bottom.coefficients(each)]
+            counts = range(int(min(present) / step), int(max(present) / step) + 1)
+            return [each.power(step * n) for n in counts[:_MOST_UNKNOWNS]]
+    return []
 
 
 def _quadratic(term: Term, name: str) -> tuple[Term, Term, Term] | None:

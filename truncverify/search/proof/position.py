@@ -18,7 +18,7 @@ from truncverify.checker.context import Context, Fact
 from truncverify.checker.goal import Goal
 from truncverify.search.proof.cloud import Cloud
 
-_LONGEST_QUOTIENT = 300
+_LONGEST_QUOTIENT, _MOST_DIVISIONS = 300, 40
 REMOVABLE = ("log", "normal_cdf", "atan", "integral", "polygamma")
 """The atoms that a derivative removes where they stand alone. It never removes an exponential."""
 
@@ -89,13 +89,13 @@ def cleared_size(term: Term) -> int:
     """Roughly how many monomials it takes to put the term over one denominator."""
     rows = [dict(monomial) for monomial in term.parts]
     least = {each: min(row.get(each, 0) for row in rows) for each in denominators(term)}
-    sizes = (
-        prod(
-            comb(n + len(each.args[0]) - 1, n) for each, power in least.items() for n in [int(row.get(each, 0) - power)]
-        )
-        for row in rows
-    )
-    return int(sum(size**0.7 for size in sizes))
+
+    def size(row: dict[Atom, Exponent]) -> int:
+        powers = [(min(int(row.get(each, 0) - power), 100), len(each.args[0])) for each, power in least.items()]
+        return prod(comb(power + length - 1, power) for power, length in powers)
+
+    # Many of the products coincide.
+    return sum(int(size(row) ** 0.7) for row in rows)
 
 
 def is_exponential(factor: Term) -> bool:
@@ -130,7 +130,7 @@ def divide(term: Term, divisor: Term, each: Atom) -> tuple[Term, Term]:
     inverse = whole_power(lower.pop(degree), -1)
     while rest and (top := max(rest)) >= degree:
         part = rest.pop(top) * inverse
-        if len(part) > _LONGEST_QUOTIENT:
+        if len(part) > _LONGEST_QUOTIENT or len(quotient) > _MOST_DIVISIONS:
             raise Unsupported("the quotient is too large")
         quotient.append(part * each.power(exponent(top - degree)))
         for power, coefficient in lower.items():

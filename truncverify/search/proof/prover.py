@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Hashable
 from contextlib import suppress
-from math import inf
+from math import inf, log1p
 
 from truncverify.algebra.balls import WorkingPrecision
 from truncverify.algebra.terms import Unsupported
@@ -22,6 +22,8 @@ from truncverify.search.proof.tactics import quick_proof, tactics_for
 _LONGEST_PATH = 120
 _OVERDRAFT, _MOST_STUBBORN = 30_000, 12
 _EASY = 4.0
+# Numbers and terms that outgrow floats or the stack end a line of search, like any step that is not valid.
+_DEAD_ENDS = (Unsupported, Rejected, OverflowError, RecursionError)
 _EQUIVALENT = ("cases", "whole", "substitute")
 _LARGEST_TARGET = 20_000
 
@@ -87,7 +89,7 @@ class Prover:
             return
         position, node.tactics = node.position, []
         self.spend(20 + 3 * len(position.term))
-        with suppress(Unsupported, Rejected):
+        with suppress(*_DEAD_ENDS):
             if (quick := quick_proof(position.goal)) is not None:
                 node.proof = self._draft(position.goal, quick, node).proof
             if node.proof is None:
@@ -101,12 +103,9 @@ class Prover:
         for index, part in enumerate(goals, -len(goals)):
             if (size := cleared_size(part.target.term)) > _LARGEST_TARGET:
                 raise Unsupported("the goal is too large")
-            self.spend(
-                8
-                + 3 * len(part.target.term)
-                + size // 2
-                + (part.context is not goal.context) * 15 * len(part.context.facts)
-            )
+            width = max(len(part.target.term.atoms), 8)
+            new_facts = len(part.context.facts) if part.context is not goal.context else 0
+            self.spend(8 + (6 * len(part.target.term) + size) * width // 16 + 15 * new_facts)
             if not part.evident:
                 inner: Next = plan.inner.get(index)
                 inner = inner(part) if callable(inner) else inner
@@ -137,7 +136,7 @@ class Prover:
 
     def _consult(self, node: Node) -> None:
         assert node.tactics
-        with suppress(Unsupported, Rejected):
+        with suppress(*_DEAD_ENDS):
             for move in node.tactics.pop(0)[1](node.position):
                 if all(move.plan != option.move.plan for option in node.options):
                     node.options.append(Option(move))
@@ -149,18 +148,25 @@ class Prover:
         if option.draft is None:
             try:
                 option.draft = self._draft(node.position.goal, option.move.plan, node)
-            except (Unsupported, Rejected):
+            except _DEAD_ENDS:
                 option.invalid = True
                 return
             option.open_goals = option.draft.goals
         elif waiting := [goal for goal in option.open_goals if goal.proof is None]:
-            # A false goal sinks the whole move, so every goal is looked at before any is worked on.
-            self._advance(
-                max(waiting, key=lambda goal: (goal.tactics is None, goal.distance < _EASY, goal.distance)), depth + 1
-            )
+            self._advance(max(waiting, key=_hardest if node.position.goal.problem is None else _easiest), depth + 1)
         if all(goal.proof is not None for goal in option.open_goals):
             node.proof = option.draft.proof
         move = option.move
         equivalent = move.equivalent or (move.plan.rule in _EQUIVALENT and not any(move.plan.inner.values()))
         if equivalent and any(goal.false for goal in option.open_goals):
             node.false, node.tactics, node.options = True, [], [option]
+
+
+def _hardest(node: Node) -> tuple[bool, bool, float]:
+    """A false goal sinks a move, so each is looked at first. Then come the trivial ones, then the likeliest to fail."""
+    return node.tactics is None, node.distance < _EASY, node.distance
+
+
+def _easiest(node: Node) -> float:
+    """A claim's own goals all get their turn, so that an unfinished proof still has something to show."""
+    return -node.distance - log1p(sum(option.work for option in node.options))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TypeAlias
 
 from truncverify.algebra.signs import NONNEGATIVE, NULL, POSITIVE
@@ -30,9 +31,9 @@ __all__ = ["Tactic", "quick_proof", "tactics_for"]
 def tactics_for(position: Position) -> list[tuple[float, Tactic]]:
     """The tactics that suit a goal, in order, each with the least cost of its moves."""
     equations = NULL in position.context.facts.values()
-    first: list[tuple[float, Tactic]] = (
-        [(0, facts.use_equations)] if equations and position.goal.problem is None else []
-    )
+    first: list[tuple[float, Tactic]] = []
+    if position.goal.problem is None:
+        first += [(0, splitting.few_whole_values), (0, facts.use_equations)]
     if position.cloud.points.count or not position.context.facts:
         return first + _guided(position)
     # With no sample point the facts are likely to be contradictory, and every other tactic is blind.
@@ -40,29 +41,39 @@ def tactics_for(position: Position) -> list[tuple[float, Tactic]]:
     return [*first, (0, facts.contradict), *((cost + blind, tactic) for cost, tactic in _guided(position))]
 
 
+def _by_ends(tactic: Callable[..., Iterable[Move]]) -> list[tuple[float, Tactic]]:
+    return [(0, partial(tactic, limits=False)), (0.5, partial(tactic, limits=True))]
+
+
 def _guided(position: Position) -> list[tuple[float, Tactic]]:
     if position.goal.problem is not None:
         return [(0, claims.unfold)]
-    first: list[tuple[float, Tactic]] = [(0, splitting.few_whole_values)]
     if not position.term:
-        return [*first, (1, splitting.whole_values)]
-    first += [(0, splitting.remove_abs), (0, facts.bound_abs), (0, facts.project)]
+        return [(1, splitting.whole_values)]
+    first: list[tuple[float, Tactic]] = [(0, splitting.remove_abs), (0, facts.bound_abs), (0, facts.project)]
     if position.signs == NULL:
         return [*first, (0, targets.by_factors), (1, monotonicity.constant_along), (2, targets.both_ways)]
     if position.signs not in (POSITIVE, NONNEGATIVE):
-        return [*first, (0, targets.turn), (0, targets.by_factors), (1, splitting.on_facts)]
+        return [
+            *first,
+            (0, targets.turn),
+            (0, targets.by_factors),
+            (1, splitting.on_facts),
+            (1, splitting.whole_values),
+        ]
     if not targets.is_reduced(position):
-        return [*first, (0, targets.by_factors), (0, monotonicity.as_it_stands), *subdivision.efforts(position)]
+        return [*first, (0, targets.by_factors), *_by_ends(monotonicity.as_it_stands), *subdivision.efforts(position)]
     rest: list[tuple[float, Tactic]] = [
         (0, inverting.compare_arguments),
         (0, coefficients.expand),
         (0, facts.lift_order),
         (0, elimination.by_bounds),
         (0, inverting.square_roots),
-        (0, monotonicity.with_divisors),
+        *_by_ends(monotonicity.with_divisors),
         (0, splitting.at_zeros),
         (1, symmetry.remove_parameter),
         (1, elimination.complete_square),
+        (1, elimination.cancel_monomial),
         (1, inverting.logarithms),
         (1, splitting.whole_values),
         (1, splitting.on_facts),

@@ -108,6 +108,21 @@ def by_bounds(position: Position) -> Iterator[Move]:
                     yield Move(cost + 1, cases(mixed, NONNEGATIVE))
 
 
+def cancel_monomial(position: Position) -> Iterator[Move]:
+    """Subtract the constant multiple of a curved fact that cancels one monomial, as a Lagrange multiplier would."""
+    term = position.term
+    for fact in position.inequalities:
+        if len(fact.term) > 2 and fact.term.free <= term.free:
+            ratios = dict.fromkeys(
+                term.parts[monomial] / c for monomial, c in fact.term.ordered if monomial in term.parts
+            )
+            for weight in (constant(ratio) for ratio in ratios if ratio > 0):
+                rest = term - weight * fact.term
+                position.spend(10 + len(rest))
+                if position.cloud.allows(rest, NONNEGATIVE):
+                    yield from (Move(1, steps) for steps in subtractions(position, weight, fact, rest))
+
+
 def between_bounds(position: Position) -> Iterator[Move]:
     """Where no one bound will do: use their harmonic mean, or ask which is the tighter."""
     cloud = position.cloud

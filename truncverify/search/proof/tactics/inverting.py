@@ -38,12 +38,14 @@ def square_roots(position: Position) -> Iterator[Move]:
         parts = term.coefficients(each)
         if not each.free and any(other.kind != "variable" for other in position.atoms):
             continue
-        if each.kind == "exp" or max(Fraction(power).denominator for power in parts) != 2:
+        # A cosine is a square root too, of 1 - sin**2.
+        rooted = [power for power in parts if power % 1 == Fraction(1, 2) or (each.kind == "cos" and power)]
+        if each.kind == "exp" or not rooted or any(power.denominator > 2 for power in parts):
             continue
-        with_root = total(c * each.power(power) for power, c in parts.items() if not isinstance(power, int))
+        with_root = total(parts[power] * each.power(power) for power in rooted)
         without = term - with_root
         position.spend(10 + len(term) ** 2)
-        cost = 0 if each.free and each.kind != "variable" else 1
+        cost = 0 if each.free and each.kind == "base" else 1
         gap = with_root * with_root - without * without
         for part, larger in ((with_root, gap), (without, -gap)):
             if cloud.allows(part, NONNEGATIVE) and cloud.allows(larger, NONNEGATIVE):

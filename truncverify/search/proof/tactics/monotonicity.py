@@ -63,22 +63,23 @@ def _divisors(position: Position, name: str) -> list[Term]:
     return list(dict.fromkeys(found))
 
 
-def as_it_stands(position: Position) -> Iterator[Move]:
+def as_it_stands(position: Position, *, limits: bool) -> Iterator[Move]:
     """The way a target was written often suits differentiation better than its numerator does."""
     factors = factor(position.term).factors
     divided = [base for base, power in factors if power < 0 and not is_exponential(base)]
     unsettled = [base for base, power in position.context.split(position.term)[1] if power > 0]
     for name in sorted(frozenset().union(*(base.free for base in unsettled))):
         if any(name in base.free for base in divided) and any(_is_transcendental(base, name) for base in unsettled):
-            yield from _from_each_end(position, name, ONE)
+            yield from _from_each_end(position, name, ONE, limits)
 
 
-def with_divisors(position: Position) -> Iterator[Move]:
+def with_divisors(position: Position, *, limits: bool) -> Iterator[Move]:
+    """From the ends at which a limit must be taken, or from the others, which cost less and read better."""
     for name in position.variables:
         carriers = [each for each in position.atoms if name in each.free]
         if len(carriers) > 1 or carriers[0].kind != "variable":
             for divisor in _divisors(position, name):
-                yield from _from_each_end(position, name, divisor)
+                yield from _from_each_end(position, name, divisor, limits)
 
 
 def _segment(position: Position, name: str, end: _End) -> Points:
@@ -90,18 +91,24 @@ def _segment(position: Position, name: str, end: _End) -> Points:
     return points.moved(name, here + (points.floats(end.value) - here) * share)
 
 
-def _from_each_end(position: Position, name: str, divisor: Term) -> Iterator[Move]:
+def _from_each_end(position: Position, name: str, divisor: Term, limits: bool) -> Iterator[Move]:
     function = position.term * divisor
+    ends = [end for end in _ends(position, name) if _needs_limit(position, function, name, end) == limits]
+    if not ends or not position.cloud.points.count:
+        return
     slope = derivative(function, name)
     position.spend(20 + 3 * len(slope))
     seen = position.cloud.signs(slope)
-    for end in _ends(position, name) if len(seen) < 2 and position.cloud.points.count else ():
+    for end in ends:
+        if -end.side in seen:
+            continue
         between = _segment(position, name, end)
-        if -end.side in seen or (between.values(slope).certain == -end.side).any():
+        position.spend(20 + len(slope))
+        if (between.values(slope).certain == -end.side).any():
             continue
         try:
             for cost, steps in _from_end(position, name, function, end, between):
-                yield Move(cost, steps if divisor == ONE else have(function, position.signs, by=steps))
+                yield Move(cost + limits / 2, steps if divisor == ONE else have(function, position.signs, by=steps))
         except SignNeeded as needed:
             side = position.cloud.sign(needed.term)
             yield Move(2, have(needed.term * side, POSITIVE)) if side else Move(3, cases(needed.term, POSITIVE))
@@ -109,17 +116,22 @@ def _from_each_end(position: Position, name: str, divisor: Term) -> Iterator[Mov
             continue
 
 
-def _is_defined_at(position: Position, function: Term, name: str, value: Term) -> bool:
+def _needs_limit(position: Position, function: Term, name: str, end: _End) -> bool:
+    if end.value is None:
+        return True
+    conditions = [fact for fact in all_conditions(function, smooth=False) if name in fact.term.free]
     try:
-        needs = [Fact(substitute(term, name, value), signs) for term, signs in all_conditions(function, smooth=False)]
+        return any(
+            position.context.shows(Fact(substitute(term, name, end.value), signs).negated())
+            for term, signs in conditions
+        )
     except Unsupported:
-        return False
-    return not any(position.context.shows(need.negated()) for need in needs)
+        return True
 
 
 def _value_at(position: Position, function: Term, name: str, end: _End) -> tuple[Term, bool]:
     """The value at an end, and whether it is a limit."""
-    if end.value is not None and _is_defined_at(position, function, name, end.value):
+    if end.value is not None and not _needs_limit(position, function, name, end):
         return position.context.resolve(substitute(function, name, end.value)), False
     position.spend(200 + 60 * len(function))
     value, infinite = limit(function, name, end.value, end.side, position.context.signs)
@@ -237,9 +249,9 @@ def near_ends(position: Position) -> Iterator[Move]:
 
 def _is_awkward(position: Position, name: str, end: _End) -> bool:
     """Whether boxes cannot reach this end, because it is infinite or the target is zero or singular there."""
-    if end.value is None:
-        return True
-    return not _is_defined_at(position, position.term, name, end.value) or position.seems_zero_at(name, end.value)
+    return (
+        end.value is None or _needs_limit(position, position.term, name, end) or position.seems_zero_at(name, end.value)
+    )
 
 
 def _simple_between(low: float, high: float) -> Fraction:

@@ -15,39 +15,38 @@ from truncverify.algebra.calculus import derivative, substitute
 from truncverify.algebra.factoring import factor, vanishes
 from truncverify.algebra.signs import NONNEGATIVE, NONZERO, POSITIVE
 from truncverify.algebra.terms import Atom, Term, Unsupported, constant, exponent, symbol
-from truncverify.checker.goal import Goal
+from truncverify.checker.context import Fact
+from truncverify.checker.goal import Goal, is_whole
 from truncverify.search.proof.plans import Move, Plan, cases, have, plan
 from truncverify.search.proof.position import (
     Position,
     bounds,
     common_step,
+    exact_rational,
     inside_atoms,
     linear_parts,
     over,
-    short_rational,
 )
 
 _FEW_VALUES = 4
 
 
 def few_whole_values(position: Position) -> Iterator[Move]:
-    """Take the values of an integer one by one, if it has few; and round its bounds."""
-    for name in sorted(position.goal.integers):
+    """Round the bounds of whole numbers, and take the values of an integer one by one if it has few."""
+    integers = position.goal.integers
+    gaps = [term for term, signs in position.inequalities if signs == POSITIVE and is_whole(term, integers)]
+    for term in gaps:
+        if not position.context.shows(Fact(term - 1, NONNEGATIVE)):
+            yield Move(0, plan("whole", term=term), forced=True)
+            return
+    for name in sorted(integers & position.term.free.union(*(term.free for term in position.context.facts))):
         low, high, low_open, high_open = position.context.ranges.of(symbol(name))
-        if not any(name in term.free for term in (position.term, *position.context.facts)):
-            continue
         for end, side, is_open in ((low, 1, low_open), (high, -1, high_open)):
-            if (
-                end.is_finite()
-                and abs(end) < 1e6
-                and (is_open or not end.is_integer() or (side > 0 and 0 < high - low <= _FEW_VALUES))
-            ):
-                whole = (
-                    (short_rational(end, -side) * side).floor()
-                    if end.is_integer()
-                    else int((end * side).floor().unique_fmpz() or 0)
+            is_few = side > 0 and 0 < high - low <= _FEW_VALUES
+            if abs(end) < 1e9 and (is_open or not end.is_integer() or is_few):
+                yield Move(
+                    0, plan("whole", term=symbol(name) * side - int((exact_rational(end) * side).floor())), forced=True
                 )
-                yield Move(0, plan("whole", term=symbol(name) * side - int(whole)), forced=True)
                 return
 
 
@@ -57,8 +56,9 @@ def whole_values(position: Position) -> Iterator[Move]:
         low, high = position.context.ranges.of(symbol(name))[:2]
         if low < 0 < high:
             yield Move(1, plan("whole", term=symbol(name)))
-        elif low.is_finite() and low.is_integer() and abs(low) < 1e6:
-            yield Move(1 if high - low < 40 else 3, plan("whole", term=symbol(name) - short_rational(low, 1)))
+        elif (near := low if low >= 0 else high).is_integer() and abs(near) < 1e6:
+            away = (symbol(name) - exact_rational(near)) * (1 if low >= 0 else -1)
+            yield Move(1 if high - low < 40 else 3, plan("whole", term=away))
 
 
 def remove_abs(position: Position) -> Iterator[Move]:
