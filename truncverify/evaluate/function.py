@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from flint import arb
 
     from truncverify.evaluate.batch import Kernel
+    from truncverify.evaluate.digits import QuickDigits
 
 _LARGEST_COST = 10**10
 _UNSET = object()
@@ -56,6 +57,7 @@ class Function:
             wanted = ", ".join(map(repr, [*parameters, *unnamed]))
             hint = suggestion(unnamed[0], sorted(set(self.parameters) - expr.free))
             raise InputError(f"'{unnamed[0]}' is not a parameter{hint or f'; write Function(text, {wanted})'}")
+        self._quick: tuple[int, QuickDigits | None] = 0, None
         self.__name__, self.__doc__ = "Function", f"{text}, as a function of ({', '.join(parameters)})."
 
     def __repr__(self) -> str:
@@ -66,11 +68,9 @@ class Function:
 
     def __call__(self, /, *args: Any, out: Any = None, digits: int | None = None, **named: Any) -> Any:
         if digits is not None:
-            from truncverify.evaluate.digits import to_digits
-
             if out is not None:
                 raise TypeError("out= holds floats, so it cannot be used with digits=")
-            return to_digits(self.expr, self._bind(args, named, self._defaults), digits)
+            return self._to_digits(args, named, digits)
         if named or len(args) != len(self.parameters):
             args = tuple(self._bind(args, named, self._float_defaults).values())
         if out is not None:
@@ -79,6 +79,19 @@ class Function:
             (result,) = self.kernel(*args)
         # A CuPy result stays where it is: reading it would wait for the device.
         return result if result.ndim or hasattr(result, "__cuda_array_interface__") else float(result)
+
+    def _to_digits(self, args: tuple[Any, ...], named: dict[str, Any], digits: int) -> Any:
+        last_digits, quick = self._quick
+        if quick is None or type(digits) is not int or digits != last_digits:
+            from truncverify.evaluate.digits import QuickDigits
+
+            quick = QuickDigits(self.expr, self.parameters, digits)
+            self._quick = digits, quick
+        if not named and len(args) == len(self.parameters) and (value := quick(args)) is not None:
+            return value
+        from truncverify.evaluate.digits import to_digits
+
+        return to_digits(self.expr, self._bind(args, named, self._defaults), digits, quick)
 
     def enclose(self, /, *args: Any, digits: int = 15, **named: Any) -> arb:
         """An Arb ball that certainly holds the value at exact arguments, and fixes at least ``digits`` digits."""

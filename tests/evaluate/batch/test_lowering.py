@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from truncverify import Function
 from truncverify.formulas import FORMULAS, QUANTITIES
 
 
@@ -78,6 +79,33 @@ def test_derivatives(evaluate):
     existing += [("diff(max(x, 0)**2, x)", 0, 0), ("diff(abs(x)**3, x, 2)", 0, 0), ("diff(abs(x) + abs(x), x)", 1, 2)]
     existing += [("diff(cubic_truncation(x, 3), x, 2)", 3, 0), ("diff(exp(x) if x < 0 else 1 + x, x)", 0, 1)]
     check(evaluate, [(*case, nan) for case in missing] + existing, 1e-15)
+
+
+def test_derivatives_of_powers_at_a_base_of_zero(evaluate):
+    texts = ["diff(x**y, x)", "diff(x**y, x, 2)", "diff(x**y, y)", "diff(x**y, y, 2)", "diff((x*x)**(y + x), x)"]
+    wanted = [[0, nan, 1, 0, 0], [0, nan, 0, 2, 0], [nan, 0, 0, 0, 0], [nan, 0, 0, 0, 0], [nan, nan, 0, 0, 0]]
+    assert_array_equal(evaluate(texts, x=0, y=[0, 0.5, 1, 2, 3]), wanted)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "truncnorm_mean(x, {a}, {b})",
+        "probit_loglik(x, 1, {a}, {b})",
+        "logistic_f(x, {a}, {b}) + truncnorm_theta2(x, {a})",
+    ],
+)
+def test_derivatives_when_an_infinite_end_arrives_in_an_array(evaluate, text):
+    ends = [("-1", "2"), ("-oo", "2"), ("-1", "oo"), ("-oo", "oo")]
+    wanted = [float(Function(f"diff({text.format(a=a, b=b)}, x)", "x")(0.5, digits=17)) for a, b in ends]
+    got = evaluate(f"diff({text.format(a='a', b='b')}, x)", x=0.5, a=[-1, -inf, -1, -inf], b=[2, 2, inf, inf])
+    assert_allclose(got, wanted, rtol=1e-13)
+
+
+def test_a_peak_far_from_the_ends_is_found(evaluate):
+    texts = [f"integral(exp(-(t - x)**2), t, {ends})" for ends in ("-oo, oo", "-30, oo", "300, -200")]
+    got = evaluate(texts, x=[3, 5, 10, -20, 37.3, 100])
+    assert_allclose(got, np.outer([1, 1, -1], [sqrt(pi)] * 6), rtol=1e-11)
 
 
 def test_smooth_integrals_and_singularities_at_zero(evaluate):

@@ -9,6 +9,7 @@ from operator import and_, or_
 from typing import NamedTuple
 
 from truncverify.errors import InputError
+from truncverify.evaluate.batch.edges import derivative_at_edges
 from truncverify.evaluate.batch.kinks import smoothness
 from truncverify.evaluate.batch.program import (
     ALWAYS,
@@ -49,14 +50,14 @@ class _Truth(NamedTuple):
     fails: Value
 
 
-def lower(outputs: Sequence[Expr], inputs: Sequence[str]) -> Routine:
+def lower(outputs: Sequence[Expr], inputs: Sequence[str], *, hasty: bool = False) -> Routine:
     """The routine that takes the inputs to the outputs. A condition gives 1 or 0."""
 
     if missing := sorted(set().union(*(expr.free for expr in outputs)) - set(inputs)):
         raise InputError(f"'{missing[0]}' is not among the inputs")
 
     def function(*values: Value) -> list[Value]:
-        scope = Scope(dict(zip(inputs, values, strict=True)))
+        scope = Scope(dict(zip(inputs, values, strict=True)), hasty=hasty)
         return [scope.choose(expr, 1, 0) if is_condition(expr) else scope.value(expr) for expr in outputs]
 
     return trace(function, len(inputs))
@@ -84,10 +85,13 @@ def _all(masks: Iterable[Value]) -> Value:
 
 
 class Scope:
-    """Lowers expressions in which each variable stands for a value."""
+    """Lowers expressions in which each variable stands for a value.
 
-    def __init__(self, variables: Mapping[str, Value]) -> None:
-        self._variables = variables
+    If ``hasty``, an integral that does not settle gets no second try. A search would rather move on.
+    """
+
+    def __init__(self, variables: Mapping[str, Value], *, hasty: bool = False) -> None:
+        self._variables, self._hasty = variables, hasty
         self._values: dict[Expr, Value] = {}
         self._truths: dict[Expr, _Truth] = {}
 
@@ -164,15 +168,21 @@ class Scope:
     def _derivative(self, diff: Expr) -> Value:
         body, bound, at = diff.args
         place = self.value(at)
-        there = self if at is bound else Scope({**self._variables, bound.value: place})
+        there = self if at is bound else Scope({**self._variables, bound.value: place}, hasty=self._hasty)
         defined = is_number(there.value(body))
         if test := smoothness(body, bound.value, diff.value):
             suspect = reduce(or_, (there.truth(tie).holds for tie in test.ties))
-            names = sorted(test.sides_agree.free)
-            sides_agree = lower([test.sides_agree], names)
-            (agree,) = call(sides_agree, *(there._variables[name] for name in names), where=suspect)
-            defined &= ~suspect | equal(agree, 1)
-        return select(defined & is_number(place), self.value(expand_derivative(diff)), math.nan)
+            defined &= ~suspect | equal(there._seldom(test.sides_agree, suspect), 1)
+        value = self.value(expand_derivative(diff))
+        if (at_edges := derivative_at_edges(body, bound.value, diff.value)) is not None:
+            lost = defined & ~is_number(value)
+            value = select(lost, there._seldom(at_edges, lost), value)
+        return select(defined & is_number(place), value, math.nan)
+
+    def _seldom(self, expr: Expr, where: Value) -> Value:
+        """A value that is worked out only where it is needed."""
+        names = sorted(expr.free)
+        return call(lower([expr], names, hasty=self._hasty), *(self._variables[name] for name in names), where=where)[0]
 
     def _integral(self, integral: Expr) -> Value:
         body, bound = integral.args[:2]
@@ -182,9 +192,11 @@ class Scope:
         names = sorted(body.free - bound.free)
 
         def integrand(*values: Value) -> Value:
-            return Scope(dict(zip([bound.value, *names], values, strict=True))).value(body)
+            return Scope(dict(zip([bound.value, *names], values, strict=True)), hasty=True).value(body)
 
-        return integrate(integrand, low, high, [self._variables[name] for name in names])
+        # Tries would multiply in nested integrals.
+        hasty = self._hasty or any(part.op == "integral" for part in walk(body))
+        return integrate(integrand, low, high, [self._variables[name] for name in names], hasty=hasty)
 
 
 def _power(exact_exponent: Expr, base: Value, exponent: Value) -> Value:

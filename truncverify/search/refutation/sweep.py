@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from truncverify.evaluate.batch import Kernel
 from truncverify.evaluate.batch.devices import choose_device
 from truncverify.evaluate.batch.fused import FusedSearch, uniforms_of
-from truncverify.evaluate.batch.lowering import Scope
+from truncverify.evaluate.batch.lowering import Scope, lower
 from truncverify.evaluate.batch.program import ALWAYS, Value, as_value, bits, equal, from_bits, select, trace
 from truncverify.expression.graph import TRUE, UNDEFINED, ZERO, Expr, apply, variable
 from truncverify.search.refutation.drawing import clamp, draw, uniform_count
@@ -80,7 +80,7 @@ class Sampler:
     def drawn(self, uniforms: Sequence[Value]) -> tuple[dict[str, Value], Value]:
         """As a float program: the point that some uniform numbers give, and whether it is admissible."""
         point = draw(self.region, self._landmarks, uniforms)
-        scope = Scope(point)
+        scope = Scope(point, hasty=True)
         tests = [abs(value) < float(_HUGE) for value in point.values()]
         return point, reduce(and_, (*tests, *(scope.truth(_nearly_holds(aim)).holds for aim in self.limits)), ALWAYS)
 
@@ -166,7 +166,7 @@ class Sweep:
         at_most = [margin / scale for margin, scale in zip(self._at_most, scales, strict=True)]
         finite = [apply("abs", variable(name)) < _HUGE for name in sampler.region.names]
         missing = apply("if", reduce(partial(apply, "and"), finite, TRUE), _shortfall(sampler.limits), UNDEFINED)
-        self._kernel = Kernel([missing, *margins, *at_most], [*sampler.region.names, _RELATIVE])
+        self._kernel = Kernel(lower([missing, *margins, *at_most], [*sampler.region.names, _RELATIVE], hasty=True))
 
     @cached_property
     def search(self) -> FusedSearch:
@@ -174,7 +174,10 @@ class Sweep:
 
         def trial(uniforms: list[Value]) -> tuple[Value, list[Value]]:
             point, admissible = self.sampler.drawn(uniforms)
-            scope, failing = Scope(point), sum(map(_octaves_from_one, point.values()), as_value(-_MOST_OCTAVES))
+            scope, failing = (
+                Scope(point, hasty=True),
+                sum(map(_octaves_from_one, point.values()), as_value(-_MOST_OCTAVES)),
+            )
             scaled = zip(map(scope.value, self._at_most), (scope.value(aim.scale) for aim in self.aims), strict=True)
             ranks = [margin / (scale + float(_TINY)) for margin, scale in scaled]
             return admissible, [select(rank < 0, failing, rank) for rank in ranks]
