@@ -59,6 +59,16 @@ def gpu(session: nox.Session) -> None:
     session.run("pytest", "-m", "gpu", *session.posargs)
 
 
+@nox.session
+def bench(session: nox.Session) -> None:
+    """Time batches beside NumPy, JAX, numexpr, numba, SciPy and mpmath. ``-- gpu`` does so on a card."""
+    cuda = os.environ.get("TRUNCVERIFY_CUDA", "12")
+    install_project(session, "bench", *([f"cuda{cuda}"] if "gpu" in session.posargs else []))
+    if "gpu" in session.posargs:
+        session.install(f"jax[cuda{cuda}]")
+    session.run("python", "benchmarks/batch", *session.posargs)
+
+
 @nox.session(reuse_venv=False)
 def wheel(session: nox.Session) -> None:
     """Install from a built wheel and from a git URL (the last commit), and use each in another folder."""
