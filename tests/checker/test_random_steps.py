@@ -222,8 +222,8 @@ def test_a_step_on_a_false_goal_leaves_a_false_goal(rule):
                 left = [each for each in RULES[rule](start, **arguments) if not each.evident]
             points = [point]
             with suppress(NoValue):
-                if rule == "name":
-                    points.insert(0, {"u": term_value(arguments["value"], point)} | point)
+                if rule == "name" and arguments["variable"] not in start.variables:
+                    points.insert(0, point | {arguments["variable"]: term_value(arguments["value"], point)})
                 elif rule == "monotone":
                     points += points_on_the_way(point, arguments)
             points = [{"u": mp.zero, "x_": mp.zero} | each for each in points]

@@ -260,6 +260,19 @@ def test_a_rule_proves_nothing_when_a_hypothesis_fails(start, attempt, monkeypat
     assert any(Prover(each).search(500) is None for each in left)
 
 
+@pytest.mark.parametrize(
+    ("case", "needed"),
+    [
+        ("substitute: a quotient", "y != 0"),
+        ("increasing: undefined", "x != 0"),
+        ("monotone: flat where the slope has no formula", "abs(x) + x > 0"),
+    ],
+)
+def test_a_side_condition_is_asked_for_even_where_the_other_goals_are_hard(case, needed):
+    start, attempt = FAILING[case]
+    assert fact(needed) in [each.target for each in RULES[attempt.rule](start, **attempt.arguments)[:-1]]
+
+
 def test_every_rule_is_tried():
     assert {attempt.rule for _, attempt in FAILING.values()} == set(RULES)
     assert {proof.rule for _, proof in APPLYING.values()} == set(RULES) - {"unfold"}

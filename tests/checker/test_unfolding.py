@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.checker.scenes import REFUSALS, accepted, certificate, claim, search, status, switch_off_pruning
+from tests.checker.scenes import REFUSALS, accepted, certificate, claim, fact, search, status, switch_off_pruning
 from truncverify.algebra.balls import WorkingPrecision
 from truncverify.algebra.notation import read
 from truncverify.checker.context import PRECISION
@@ -144,3 +144,14 @@ def test_bad_advice_proves_nothing(statement, branches, antiderivative, improper
         except REFUSALS:
             return
     assert any(Prover(goal).search(500) is None for goal in left)
+
+
+@pytest.mark.parametrize(
+    ("text", "antiderivatives", "needed"),
+    [
+        (claim("y > 0", "diff((x**2)**(3/4), x) >= 0"), [], "x**2 > 0"),
+        (claim("integral(1, t, -1, 1) == 0"), [Antiderivative(read("abs(t)"), False)], "t != 0"),
+    ],
+)
+def test_smoothness_is_asked_for_and_never_assumed(text, antiderivatives, needed):
+    assert fact(needed) in [goal.target for goal in unfold(first_goal(text.problem), [], antiderivatives)]
