@@ -126,7 +126,8 @@ def over(top: Term, bottom: Term) -> Term:
 def divide(term: Term, divisor: Term, each: Atom) -> tuple[Term, Term]:
     """Quotient and remainder, as polynomials in one atom."""
     rest, lower = term.coefficients(each), divisor.coefficients(each)
-    degree, quotient = max(lower), []
+    degree = max(lower)
+    quotient: list[Term] = []
     inverse = whole_power(lower.pop(degree), -1)
     while rest and (top := max(rest)) >= degree:
         part = rest.pop(top) * inverse
