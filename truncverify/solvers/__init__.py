@@ -1,0 +1,1 @@
+"""Reference solvers, and statistical checks of their rates."""
