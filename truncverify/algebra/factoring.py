@@ -25,6 +25,7 @@ from truncverify.algebra.terms import (
     total,
 )
 
+_MOST_DIVISIONS = 6
 # Beyond these sizes a sum is kept whole, because factoring it could take minutes.
 _MAX_DEGREE = 80
 _MAX_TERMS = 3000
@@ -182,3 +183,26 @@ def tidy(term: Term) -> Term:
         return term
     reduced = lowest_terms(term)
     return reduced if len(reduced) < len(term) else term
+
+
+def proper_fractions(term: Term) -> Term:
+    """Divide out where a denominator is a polynomial in variables, so that ``p/(p - 1)`` is ``1 + 1/(p - 1)``."""
+    for _ in range(_MOST_DIVISIONS):
+        divided = total(map(_divided_once, term.monomials())) if denominators(term) else term
+        if divided == term or len(divided) > len(term) + _MOST_DIVISIONS:
+            break
+        term = divided
+    return term
+
+
+def _divided_once(part: Term) -> Term:
+    """``m*lead/p == m*(1 - (p - lead)/p)``, where ``lead`` is the leading part of p."""
+    powers = dict(part.ordered[0][0])
+    for each in sorted(denominators(part)):
+        lead = next(reversed(list(each.args[0].monomials())))
+        ((needed, _),) = lead.ordered
+        if all(inner.kind == "variable" and powers.get(inner, 0) >= power for inner, power in needed):
+            rest = part * whole_power(lead, -1)
+            lowered = rest.coefficients(each)[powers[each]] * each.power(powers[each] + 1)
+            return lowered - rest * (each.args[0] - lead)
+    return part

@@ -9,7 +9,15 @@ from math import factorial, lcm
 
 from flint import fmpq, fmpz
 
-from truncverify.algebra.factoring import factor, factor_power, lowest_terms, single_atom, tidy, vanishes
+from truncverify.algebra.factoring import (
+    factor,
+    factor_power,
+    lowest_terms,
+    proper_fractions,
+    single_atom,
+    tidy,
+    vanishes,
+)
 from truncverify.algebra.terms import (
     ONE,
     PI,
@@ -87,7 +95,7 @@ def _log_of_factor(base: Term) -> Term:
 def exp(term: Term) -> Term:
     """By ``exp(a + b) == exp(a)*exp(b)``, ``exp(c*a) == exp(a)**c`` and ``exp(log|p|) == |p|``."""
     pieces = []
-    for monomial, coefficient in tidy(term).ordered:
+    for monomial, coefficient in proper_fractions(tidy(term)).ordered:
         unit = Term({monomial: fmpq(1)})
         inner, power = single_atom(unit), exponent(coefficient)
         is_log = inner is not None and inner.kind == "log"

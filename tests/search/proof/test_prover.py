@@ -32,6 +32,8 @@ TRUE = {
     "an irrational turning point": ("x*log(x) >= -1/E", ["x > 0"]),
     "a nearly sharp constant": ("catoni_truncation_gap(x, alpha) <= 0.098*x**2/alpha", ["x >= 0", "alpha > 0"]),
     "a variable exponent": ("(1 + x)**r >= 1 + r*x", ["x > -1", "r >= 1"]),
+    "conjugate exponents": ("a*b <= a**p/p + b**q/q", ["a > 0", "b > 0", "p > 1", "1/p + 1/q == 1"]),
+    "parity": ("x**(2*n) >= 0 >= x**(2*n + 1)", ["x < 0"], ["n"]),
     "square roots": ("a*x + b*y <= sqrt(a**2 + b**2)*sqrt(x**2 + y**2)", []),
     "symmetry": ("a*b*c <= ((a + b + c)/3)**3", ["a >= 0", "b >= 0", "c >= 0"]),
     "a curved side condition": ("x*y <= 1/2", ["x**2 + y**2 <= 1"]),

@@ -12,7 +12,7 @@ from truncverify.algebra.conversion import Converter, positive_base_power
 from truncverify.algebra.factoring import primitive
 from truncverify.algebra.limits import limit
 from truncverify.algebra.signs import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Signs
-from truncverify.algebra.terms import ONE, PI, ZERO, Singular, Term, Unsupported, symbol
+from truncverify.algebra.terms import ONE, PI, ZERO, Singular, Term, Unsupported, symbol, total
 from truncverify.checker.context import Fact
 from truncverify.checker.goal import ABSURD, Goal, Rejected, is_whole, require
 from truncverify.expression import graph
@@ -224,7 +224,9 @@ class _Evaluation(Converter):
                 return ONE if self.test(power, NULL) else ZERO
             if not is_whole(power, self.state.integers):
                 raise Unsupported("a negative base to a power that may not be whole")
-            return functions.cos(PI * power) * positive_base_power(base, power)
+            # The sign is cos(pi*power), which the even multiples of whole numbers in the power do not change.
+            odd = total(part for part in power.monomials() if part.ordered[0][1].p % 2)
+            return functions.cos(PI * odd) * positive_base_power(base, power)
         return positive_base_power(base, power)
 
     def opened(self, binder: Expr) -> tuple[Expr, str]:

@@ -72,6 +72,11 @@ class Position:
         return [each for each in self.term.atoms if each.free]
 
     @cached_property
+    def arguments(self) -> list[Term]:
+        """What the target applies functions to."""
+        return [each.args[0] for each in self.term.all_atoms if each.args and each.kind != "integral"]
+
+    @cached_property
     def inequalities(self) -> list[Fact]:
         return inequalities(self.context)
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from math import inf, log1p
 
 from truncverify.algebra.balls import WorkingPrecision
+from truncverify.algebra.effort import at_most
 from truncverify.algebra.terms import Unsupported
 from truncverify.checker.context import PRECISION
 from truncverify.checker.goal import Goal, Rejected
@@ -21,6 +22,7 @@ from truncverify.search.proof.tactics import quick_proof, tactics_for
 
 _LONGEST_PATH = 120
 _OVERDRAFT, _MOST_STUBBORN = 30_000, 12
+_MOST_OPERATIONS = 1_000_000
 _EASY = 4.0
 # Numbers and terms that outgrow floats or the stack end a line of search, like any step that is not valid.
 _DEAD_ENDS = (Unsupported, Rejected, OverflowError, RecursionError)
@@ -52,7 +54,8 @@ class Prover:
         self._most_work = work + _OVERDRAFT
         with WorkingPrecision(PRECISION), suppress(_OutOfWork):
             while self.root.proof is None and self.root.distance < inf and self.work < work:
-                self._advance(self.root, 0)
+                with at_most(_MOST_OPERATIONS):
+                    self._advance(self.root, 0)
         return self.root.proof
 
     def spend(self, work: int) -> None:

@@ -14,7 +14,7 @@ from truncverify.algebra import functions
 from truncverify.algebra.calculus import derivative, substitute
 from truncverify.algebra.factoring import factor, vanishes
 from truncverify.algebra.signs import NONNEGATIVE, NONZERO, POSITIVE
-from truncverify.algebra.terms import Atom, Term, Unsupported, constant, exponent, symbol
+from truncverify.algebra.terms import Atom, Monomial, Term, Unsupported, constant, exponent, symbol, total
 from truncverify.checker.context import Fact
 from truncverify.checker.goal import Goal, is_whole
 from truncverify.search.proof.plans import Move, Plan, cases, have, plan
@@ -140,10 +140,9 @@ def by_symmetry(position: Position) -> Iterator[Move]:
 def _root(term: Term, name: str) -> Term | None:
     """Where a term vanishes, if the variable is inside one atom and the steps can be undone one by one."""
     carriers = [each for each in term.atoms if name in each.free]
-    if (
-        len(carriers) != 1
-        or (parts := linear_parts(term, each := carriers[0], step := common_step(each, term))) is None
-    ):
+    if len(carriers) > 1:
+        return _root_of_two_products(term, name)
+    if not carriers or (parts := linear_parts(term, each := carriers[0], step := common_step(each, term))) is None:
         return None
     value = over(-parts[1], parts[0])
     if each.kind == "exp":
@@ -152,6 +151,17 @@ def _root(term: Term, name: str) -> Term | None:
     if each.kind == "log":
         return _root(each.args[0] - functions.exp(value), name)
     return value if each.kind == "variable" else _root(each.args[0] - value, name) if each.kind == "base" else None
+
+
+def _root_of_two_products(term: Term, name: str) -> Term | None:
+    """``a*x**p == b*x**q`` is linear in ``log(x)``."""
+    groups: dict[Monomial, list[Term]] = {}
+    for part in term.monomials():
+        groups.setdefault(frozenset(pair for pair in part.ordered[0][0] if name in pair[0].free), []).append(part)
+    if len(groups) != 2:
+        return None
+    first, second = (functions.log(total(parts)) for parts in groups.values())
+    return _root(first - second, name) if sum(name in each.free for each in (first - second).atoms) == 1 else None
 
 
 def _roots(position: Position, name: str, terms: list[Term]) -> Iterator[Term]:
@@ -172,7 +182,7 @@ def _likely_zeros(position: Position, name: str) -> Iterator[Term]:
     others = [symbol(other) for other in position.variables if other != name]
     yield from (constant(value) for value in (0, 1, Fraction(1, 2), -1))
     yield from (value for other in others for value in (other, -other, 1 - other))
-    yield from _roots(position, name, [each.args[0] for each in position.term.all_atoms if each.args])
+    yield from _roots(position, name, position.arguments)
     if not others:
         points = position.cloud.points
         for index in np.argsort(-np.nan_to_num(points.values(position.term).error))[:3]:

@@ -50,9 +50,10 @@ def _changed(position: Position, change: dict[str, tuple[Term, Term]]) -> Plan:
 
 
 def _shifts(position: Position) -> Iterator[tuple[str, dict[str, tuple[Term, Term]]]]:
-    arguments = [each.args[0] for each in position.term.all_atoms if each.args]
     differences = [
-        term for term in arguments if len(term.free) == 2 and all(each.kind == "variable" for each in term.atoms)
+        term
+        for term in position.arguments
+        if len(term.free) == 2 and all(each.kind == "variable" for each in term.atoms)
     ]
     for parameter in position.variables if differences else ():
         if all(parameter in term.free for term in differences):
