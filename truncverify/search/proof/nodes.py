@@ -11,7 +11,7 @@ from truncverify.search.proof.plans import Move, Plan
 from truncverify.search.proof.position import REMOVABLE, Position
 from truncverify.search.proof.tactics import Tactic
 
-_PER_STEP, _PER_COST, _PER_FURTHER_GOAL = 0.05, 1.0, 0.12
+_PER_STEP, _PER_FURTHER_GOAL = 0.05, 0.12
 _IMPATIENCE = 0.35
 """How much harder a move looks each time that the work spent on it grows by a factor of e."""
 _FIRST_WORK = 300
@@ -59,13 +59,14 @@ class Option:
         if self.invalid:
             return inf
         if self.draft is None:
-            return node.guess + _PER_COST * self.move.cost - 0.5
+            # A move in hand is tried before another tactic of the same cost is consulted.
+            return node.guess + self.move.cost - 0.5
         distances = [inf if goal.active else goal.distance for goal in self.open_goals if goal.proof is None]
         if not distances:
             return 0.0
         hardest = max(distances)
         rest = _PER_FURTHER_GOAL * (sum(distances) - hardest) if hardest < inf else 0.0
-        return hardest + rest + _PER_STEP + _PER_COST * self.move.cost
+        return hardest + rest + _PER_STEP + self.move.cost
 
 
 @dataclass(eq=False)
@@ -83,7 +84,7 @@ class Node:
 
     def choose(self) -> Option | None:
         """Update ``distance`` and give the option to work on, or None to consult the next tactic."""
-        self.distance = self.guess + _PER_COST * self.tactics[0][0] if self.tactics else inf
+        self.distance = self.guess + self.tactics[0][0] if self.tactics else inf
         lowest, chosen = self.distance, None
         for option in self.options:
             distance = option.distance(self)

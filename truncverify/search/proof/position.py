@@ -158,7 +158,7 @@ def short_rational(end: arb, side: int) -> fmpq:
 
 
 def bounds(context: Context, each: Atom, step: Exponent = 1) -> list[Bound]:
-    """The evident bounds on a power of an atom: from the facts that are linear in it, and from its interval."""
+    """The evident bounds on a power of an atom: from the facts that are linear in it, and last the constant ones."""
     found = []
     for term, signs in inequalities(context):
         parts = linear_parts(term, each, step)

@@ -20,14 +20,13 @@ from truncverify.search.proof.plans import Next, Plan
 from truncverify.search.proof.position import Position, cleared_size
 from truncverify.search.proof.tactics import quick_proof, tactics_for
 
-_LONGEST_PATH = 120
+_LONGEST_PATH, _LARGEST_TARGET, _MOST_OPERATIONS = 120, 20_000, 1_000_000
 _OVERDRAFT, _MOST_STUBBORN = 30_000, 12
-_MOST_OPERATIONS = 1_000_000
-_EASY = 4.0
+_TRIVIAL_DISTANCE = 4.0
 # Numbers and terms that outgrow floats or the stack end a line of search, like any step that is not valid.
 _DEAD_ENDS = (Unsupported, Rejected, OverflowError, RecursionError)
+# A false goal of one of these rules shows that the goal it came from is false.
 _EQUIVALENT = ("cases", "whole", "substitute")
-_LARGEST_TARGET = 20_000
 
 
 class _OutOfWork(Exception):
@@ -88,8 +87,6 @@ class Prover:
 
     def _start(self, node: Node) -> None:
         """Close the goal at once if that is easy, and drop it if it is false."""
-        if node.tactics is not None:
-            return
         position, node.tactics = node.position, []
         self.spend(20 + 3 * len(position.term))
         with suppress(*_DEAD_ENDS):
@@ -167,7 +164,7 @@ class Prover:
 
 def _hardest(node: Node) -> tuple[bool, bool, float]:
     """A false goal sinks a move, so each is looked at first. Then come the trivial ones, then the likeliest to fail."""
-    return node.tactics is None, node.distance < _EASY, node.distance
+    return node.tactics is None, node.distance < _TRIVIAL_DISTANCE, node.distance
 
 
 def _easiest(node: Node) -> float:

@@ -20,6 +20,8 @@ from truncverify.search.proof.tactics import (
     subdivision,
     symmetry,
     targets,
+    whole_numbers,
+    zeros,
 )
 from truncverify.search.proof.tactics.elimination import quick_proof
 
@@ -33,7 +35,7 @@ def tactics_for(position: Position) -> list[tuple[float, Tactic]]:
     equations = NULL in position.context.facts.values()
     first: list[tuple[float, Tactic]] = []
     if position.goal.problem is None:
-        first += [(0, splitting.few_whole_values), (0, facts.use_equations)]
+        first += [(0, whole_numbers.round_bounds), (0, facts.use_equations)]
     if position.cloud.points.count or not position.context.facts:
         return first + _guided(position)
     # With no sample point the facts are likely to be contradictory, and every other tactic is blind.
@@ -49,7 +51,7 @@ def _guided(position: Position) -> list[tuple[float, Tactic]]:
     if position.goal.problem is not None:
         return [(0, claims.unfold)]
     if not position.term:
-        return [(1, splitting.whole_values)]
+        return [(1, whole_numbers.single_out)]
     first: list[tuple[float, Tactic]] = [(0, splitting.remove_abs), (0, facts.bound_abs), (0, facts.project)]
     if position.signs == NULL:
         return [*first, (0, targets.by_factors), (1, monotonicity.constant_along), (2, targets.both_ways)]
@@ -59,7 +61,7 @@ def _guided(position: Position) -> list[tuple[float, Tactic]]:
             (0, targets.turn),
             (0, targets.by_factors),
             (1, splitting.on_facts),
-            (1, splitting.whole_values),
+            (1, whole_numbers.single_out),
         ]
     if not targets.is_reduced(position):
         return [*first, (0, targets.by_factors), *_by_ends(monotonicity.as_it_stands), *subdivision.efforts(position)]
@@ -70,12 +72,12 @@ def _guided(position: Position) -> list[tuple[float, Tactic]]:
         (0, elimination.by_bounds),
         (0, inverting.square_roots),
         *_by_ends(monotonicity.with_divisors),
-        (0, splitting.at_zeros),
+        (0, zeros.at_zeros),
         (1, symmetry.remove_parameter),
         (1, elimination.complete_square),
         (1, elimination.cancel_monomial),
         (1, inverting.logarithms),
-        (1, splitting.whole_values),
+        (1, whole_numbers.single_out),
         (1, splitting.on_facts),
         (1, elimination.between_bounds),
         (2, splitting.on_signs),

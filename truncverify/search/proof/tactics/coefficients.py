@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from itertools import islice, permutations
 from math import prod
 
-from truncverify.algebra.signs import POSITIVE
-from truncverify.algebra.terms import Atom
+from truncverify.algebra.terms import Atom, Term
 from truncverify.checker.rules.algebraic import Span, expanded_signs
 from truncverify.search.proof.plans import Move, plan
 from truncverify.search.proof.position import Bound, Position, bounds, common_step
@@ -21,12 +20,9 @@ def expand(position: Position) -> Iterator[Move]:
     waiting = list(position.atoms)
     for each in waiting:
         usable = bounds(context, each, common_step(each, term))
-        found[each] = [
-            b
-            for b in usable
-            if len(b.value) <= _LONGEST_BOUND and all(len(a.free) < 2 or a.kind != "base" for a in b.value.atoms)
-        ]
-        waiting += [a for b in found[each] for a in b.value.atoms if a.free and a not in waiting and a.kind != "base"]
+        found[each] = [bound for bound in usable if _is_simple(bound.value)]
+        met = (other for bound in found[each] for other in bound.value.atoms if other.free and other.kind != "base")
+        waiting += [other for other in met if other not in waiting]
     linked = [each for each in found if any(bound.value.free for bound in found[each])]
     rest = [each for each in found if each not in linked]
     orders = [[], *islice(permutations(linked), _MOST_ORDERS), linked[::-1]]
@@ -42,6 +38,10 @@ def expand(position: Position) -> Iterator[Move]:
                 return
 
 
+def _is_simple(value: Term) -> bool:
+    return len(value) <= _LONGEST_BOUND and all(len(each.free) < 2 or each.kind != "base" for each in value.atoms)
+
+
 def _spans(position: Position, order: list[Atom], found: dict[Atom, list[Bound]], *, symbolic: bool) -> list[Span]:
     """Each atom takes its tightest bounds among those that mention only later atoms."""
     spans: list[Span] = []
@@ -49,14 +49,8 @@ def _spans(position: Position, order: list[Atom], found: dict[Atom, list[Bound]]
     for index, each in enumerate(order):
         done = set(order[: index + 1])
         usable = [b for b in found[each] if done.isdisjoint(b.value.atoms) and (symbolic or not b.value.free)]
-        low, high = (
-            next((b for b in sorted(usable, key=lambda b: not b.value.free) if b.side == side), None)
-            for side in (1, -1)
-        )
-        if low and high and POSITIVE not in (low.signs, high.signs, position.context.signs(high.value - low.value)):
-            low, high = (low, None) if low.value.free else (None, high)
+        low, high = (next((bound for bound in usable if bound.side == side), None) for side in (1, -1))
         if each in present and (low or high):
-            # Bounds may bring in odd powers of an atom whose powers were all even.
             spans.append(Span(each.power(common_step(each, position.term)), low and low.value, high and high.value))
             present.update(*(bound.value.atoms for bound in (low, high) if bound))
     return spans

@@ -6,13 +6,22 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from truncverify.algebra.calculus import derivative
-from truncverify.algebra.factoring import vanishes, whole_power
+from truncverify.algebra.factoring import lowest_terms, vanishes, whole_power
 from truncverify.algebra.signs import NONNEGATIVE, NONZERO, POSITIVE, Signs, plus, times
 from truncverify.algebra.terms import Atom, Term, Unsupported, constant
 from truncverify.checker.context import Fact, core
 from truncverify.checker.goal import Goal
 from truncverify.search.proof.plans import Move, Next, Plan, cases, have, plan
-from truncverify.search.proof.position import Position, bounds, common_step, divide, inside_atoms, linear_parts, over
+from truncverify.search.proof.position import (
+    Bound,
+    Position,
+    bounds,
+    common_step,
+    divide,
+    inside_atoms,
+    linear_parts,
+    over,
+)
 from truncverify.search.proof.tactics.facts import implied_facts
 
 _LARGEST_QUICK = 12
@@ -76,6 +85,7 @@ def _is_only_bound(position: Position, each: Atom, fact: Fact) -> bool:
 
 
 def by_bounds(position: Position) -> Iterator[Move]:
+    """Divide by a fact, as polynomials in one atom. It costs least where that rids the target of a variable."""
     term, cloud = position.term, position.cloud
     seen: set[Term] = set()
     implied = dict(implied_facts(position))
@@ -126,31 +136,25 @@ def cancel_monomial(position: Position) -> Iterator[Move]:
 def between_bounds(position: Position) -> Iterator[Move]:
     """Where no one bound will do: use their harmonic mean, or ask which is the tighter."""
     cloud = position.cloud
-    for each in position.atoms:
-        if not _stands_alone(position, each):
-            continue
-        found = [b for b in bounds(position.context, each) if not each.free <= b.value.free]
+    for each in (each for each in position.atoms if _stands_alone(position, each)):
+        found = [bound for bound in bounds(position.context, each) if not each.free <= bound.value.free]
         for first, second in combinations(found, 2):
-            if first.side != second.side or len(cloud.signs(first.value - second.value)) < 2:
-                continue
-            side, gaps = first.side, [Fact((each.term - b.value) * b.side, b.signs) for b in (first, second)]
-            if cloud.sign(first.value) == cloud.sign(second.value) == 1:
-                share = over(second.value, first.value + second.value)
-                mean = over(2 * first.value * second.value, first.value + second.value)
-                gap = (each.term - mean) * side
-                weight, rest = divide(position.term, gap, each)
-                position.spend(40 + 2 * len(rest))
-                if (
-                    not inside_atoms(rest, each.label or "")
-                    and cloud.allows(rest, NONNEGATIVE)
-                    and cloud.allows(weight, NONNEGATIVE)
-                ):
-                    by = plan("subtract", weight=Fact(share, POSITIVE), fact=gaps[0], rest=second.signs)
-                    fact = Fact(gap, plus(first.signs, second.signs))
-                    for then in subtractions(position, weight, fact, rest):
-                        yield Move(1, have(*fact, by=by, then=then))
-            if first.value.free and second.value.free:
-                yield Move(3, cases(first.value - second.value, NONNEGATIVE))
+            if first.side == second.side and len(cloud.signs(first.value - second.value)) == 2:
+                if cloud.sign(first.value) == cloud.sign(second.value) == 1:
+                    yield from _by_harmonic_mean(position, each, first, second)
+                if first.value.free and second.value.free:
+                    yield Move(3, cases(first.value - second.value, NONNEGATIVE))
+
+
+def _by_harmonic_mean(position: Position, each: Atom, first: Bound, second: Bound) -> Iterator[Move]:
+    share = over(second.value, first.value + second.value)
+    mean = Fact((each.term - lowest_terms(2 * share * first.value)) * first.side, plus(first.signs, second.signs))
+    weight, rest = divide(position.term, mean.term, each)
+    position.spend(40 + 2 * len(rest))
+    if position.cloud.allows(rest, NONNEGATIVE) and position.cloud.allows(weight, NONNEGATIVE):
+        to_first = Fact((each.term - first.value) * first.side, first.signs)
+        by = plan("subtract", weight=Fact(share, POSITIVE), fact=to_first, rest=second.signs)
+        yield from (Move(1, have(*mean, by=by, then=then)) for then in subtractions(position, weight, mean, rest))
 
 
 def complete_square(position: Position) -> Iterator[Move]:
