@@ -22,7 +22,6 @@ ROWS = (
         "Logarithm of Z",
         "log(logistic_mass(m, a, b))",
         "a < b",
-        float_form="(log(-expm1(a - b)) if b - a < 1 else log1p(-exp(a - b))) - softplus(m - b) - softplus(a - m)",
     ),
     _row("logistic_mass0(m, a)", "P0: probability of surviving with label 0", "logistic_mass(m, a, 0)", "a < 0"),
     _row("logistic_mass1(m, b)", "P1: probability of surviving with label 1", "logistic_mass(m, 0, b)", "b > 0"),

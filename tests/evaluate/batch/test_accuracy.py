@@ -77,6 +77,8 @@ def intervals(draw):
         (draw.between(-40, 40), draw.sizes(-3, 2)),
         (far := draw.sizes(0, 7), draw.between(0.3, 6) / far),
         (draw.between(-2.2, 0.3), draw.between(1.8, 2.2)),
+        *((draw.between(-2, 2), limit * draw.between(0.9, 1.2)) for limit in (1 / 16, 3 / 8, 1)),
+        *((far, limit * draw.between(0.9, 1.2) / far) for limit in (1 / 16, 3 / 8, 1)),
         (-draw.between(0, 38), draw.or_infinite(draw.between(38, 76))),
     ]:
         mirror, sigma = draw.among(-1, 1), np.where(draw.among(0, 1), 1, draw.sizes(-9, 9))
@@ -92,6 +94,8 @@ def above(draw):
         [draw.between(-6, 6), -draw.or_infinite(draw.between(0, 6))],
         [draw.between(-36, 36), -draw.or_infinite(draw.between(0, 45))],
         [(r := draw.between(-30, 30)) + draw.sizes(-13, 1), r],
+        [(r := draw.between(-3, 3)) + draw.between(0.03, 0.5), r],
+        [(r := draw.sizes(0, 3)) + draw.between(0.03, 0.5) / r, r],
         [(r := draw.sizes(0, 7)) + draw.sizes(-4, 2.5) / r, r],
         [(r := draw.between(-5, 50)) + draw.among(0, 1, 100), r],
     ]
@@ -110,6 +114,7 @@ def by_name(draw, parameters):
 
     return [
         kind(-1, 1, draw.between(-6, 6)),
+        kind(-2.5, 0.5, draw.between(-9, 9)),
         kind(-0.3, 0.7, draw.between(-80, 80)),
         kind(-12, 2, draw.signed(-3, 3)),
         kind(-7, 3, draw.signed(1, 7)),

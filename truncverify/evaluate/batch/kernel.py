@@ -32,6 +32,8 @@ _WORK_PER_PIECE = 20_000_000
 _WORK_PER_OPERAND = 8
 _LARGEST_COMPILED_SIZE = 20_000
 _WHOLE_VECTORS = 32
+_POINTS_TO_COMPILE_WIDE = 6_000_000
+"""Vectors twice as wide give the same bits a sixth sooner, and take twice as long to compile."""
 _ARRAY, _SCALARS = np.ndarray, (float, int, np.float64)
 
 
@@ -60,6 +62,7 @@ class Kernel:
         self._work_until_compiled: float = _WORK_TO_START_COMPILER + _WORK_TO_COMPILE_STEP * self.routine.size
         if backend is not None or self.routine.size > _LARGEST_COMPILED_SIZE:
             self._work_until_compiled = 0 if backend == "llvm" else math.inf
+        self._points_until_wide = _POINTS_TO_COMPILE_WIDE
         self._ufunc: Any = None
         self._few = _WORK_PER_PIECE // max(1, self.cost)
 
@@ -112,11 +115,13 @@ class Kernel:
             run_in_pieces(self._cuda.run, inputs, out, self._cuda.most_points(), 1)
         elif self._work_until_compiled > 0:
             run_in_pieces(self._numpy.run, inputs, out, count, 1)
-        elif (code := self._llvm).ufunc and cost * count <= _WORK_PER_PIECE:
+        elif cost * count <= _WORK_PER_PIECE and (code := self._llvm).ufunc:
             self._ufunc = code.ufunc.call
             self._ufunc(*inputs, *out)
         else:
             piece = _WHOLE_VECTORS * (1 + _WORK_PER_PIECE // cost // _WHOLE_VECTORS)
+            self._points_until_wide -= count * repeats
+            code = self._llvm if self._points_until_wide > 0 else self._wide
             run_in_pieces(code.run, inputs, out, piece, self.threads)
         return tuple(out)
 
@@ -134,6 +139,12 @@ class Kernel:
         from truncverify.evaluate.batch.llvm_backend import LlvmCode
 
         return LlvmCode(self.routine)
+
+    @cached_property
+    def _wide(self) -> LlvmCode:
+        from truncverify.evaluate.batch.llvm_backend import LANES, LlvmCode
+
+        return LlvmCode(self.routine, lanes=2 * LANES)
 
     @cached_property
     def _cuda(self) -> CudaCode:

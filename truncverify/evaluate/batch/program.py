@@ -75,7 +75,9 @@ class Value:
         return Value("neg", self)
 
     def __abs__(self) -> Value:
-        return Value("abs", self)
+        if (constant := known(self)) is not None:
+            return as_value(abs(constant))
+        return abs(self.args[0]) if self.op in ("neg", "abs") else Value("abs", self)
 
     def __lt__(self, other: Operand) -> Value:
         return Value("lt", self, other, kind="mask")

@@ -81,7 +81,7 @@ def _estimate(add_node: Routine, points: Sequence[Value], fixed: Sequence[Value]
     total = error = size = remainder = heaviest = peak = as_value(0)
     for low, high in pairwise(points):
         for ends in ([low, high], [high, low]):
-            start = [total, error, size, math.nan, heaviest, peak]
+            start = [total, error, size, as_value(math.nan), heaviest, peak]
             total, error, size, last, heaviest, peak = loop(add_node, _half_rule(), start, [*ends, *fixed])
             remainder = remainder + last
     return _Estimate(total, error, size, remainder, heaviest, peak)

@@ -18,9 +18,13 @@ _LINEAR = 1e-6
 _PIVOT = 4.5
 
 
+def _exact_mills_ratio(x: arb) -> arb:
+    return (x / arb(2).sqrt()).erfc() * (x * x / 2).exp() * (arb.pi() / 2).sqrt()
+
+
 def _scaled_moment_ratio(t: arb) -> arb:
     x = _PIVOT * (1 + t) / (1 - t)
-    mills = (x / arb(2).sqrt()).erfc() * (x * x / 2).exp() * (arb.pi() / 2).sqrt()
+    mills = _exact_mills_ratio(x)
     first_moment = 1 - x * mills
     return (x + _PIVOT) * (mills / first_moment - x)
 
@@ -34,9 +38,15 @@ def moment_ratio(x: Value) -> Value:
     return inverse * polynomial(muladd(inverse, -2 * _PIVOT, 1), fit(_scaled_moment_ratio, -1, 1, 30))
 
 
-def _mills_ratio(x: Value) -> Value:
-    shifted = x + moment_ratio(x)
-    return shifted / muladd(x, shifted, 1)
+def _scaled_mills_ratio(t: arb) -> arb:
+    x = _PIVOT * (1 + t) / (1 - t)
+    return (1 + x) * _exact_mills_ratio(x) - 1
+
+
+def mills_ratio(x: Value) -> Value:
+    """cdf(-x)/pdf(x) for a finite x >= 0. Only its small excess over 1/(1 + x) is fitted, which keeps the last bits."""
+    t = (x - _PIVOT) / (x + _PIVOT)
+    return (1 + polynomial(t, fit(_scaled_mills_ratio, -1, 1, 24))) / (1 + x)
 
 
 def _bell(x: Value, rate: float) -> Value:
@@ -52,13 +62,13 @@ def normal_pdf(x: Value) -> Value:
 
 @recipe
 def normal_cdf(x: Value) -> Value:
-    tail = _bell(x, 0.5) * (_mills_ratio(at_most(abs(x), BEYOND_UNDERFLOW)) * (1 / ROOT_TWO_PI))
+    tail = _bell(x, 0.5) * (mills_ratio(at_most(abs(x), BEYOND_UNDERFLOW)) * (1 / ROOT_TWO_PI))
     return select(abs(x) < _LINEAR, muladd(x, 1 / ROOT_TWO_PI, 0.5), select(x < 0, tail, 1 - tail))
 
 
 @recipe
 def erfc(x: Value) -> Value:
-    tail = _bell(x, 1) * (_mills_ratio(math.sqrt(2) * at_most(abs(x), BEYOND_UNDERFLOW)) * (2 / ROOT_TWO_PI))
+    tail = _bell(x, 1) * (mills_ratio(math.sqrt(2) * at_most(abs(x), BEYOND_UNDERFLOW)) * (2 / ROOT_TWO_PI))
     return select(abs(x) < _LINEAR, muladd(x, -2 / math.sqrt(math.pi), 1), select(x < 0, 2 - tail, tail))
 
 

@@ -54,14 +54,14 @@ def _huge_cos(x: Value) -> Value:
 @native_recipe
 def sin(x: Value) -> Value:
     huge = abs(x) > _LARGEST_REDUCED
-    return select(huge, _huge_sin(x, where=huge), _sine_after(*_quarter_turns(x)))
+    return select(huge, _huge_sin(select(huge, x, 0), where=huge), _sine_after(*_quarter_turns(x)))
 
 
 @native_recipe
 def cos(x: Value) -> Value:
     huge = abs(x) > _LARGEST_REDUCED
     turns, r = _quarter_turns(x)
-    return select(huge, _huge_cos(x, where=huge), _sine_after(turns + 1, r))
+    return select(huge, _huge_cos(select(huge, x, 0), where=huge), _sine_after(turns + 1, r))
 
 
 @native_recipe

@@ -6,9 +6,13 @@ Everything is measured from the mode, the point of [a, b] nearest to mu, and rel
 from __future__ import annotations
 
 import math
+import sys
+from enum import Enum
+from functools import cache, partial
 from typing import NamedTuple
 
 from truncverify.evaluate.batch.program import (
+    Routine,
     Value,
     as_value,
     at_least,
@@ -19,11 +23,25 @@ from truncverify.evaluate.batch.program import (
     recipe,
     select,
     shared_routine,
+    trace,
 )
-from truncverify.evaluate.batch.recipes.exponential import exp, log, log1p
-from truncverify.evaluate.batch.recipes.normal import BEYOND_UNDERFLOW, ROOT_TWO_PI, moment_ratio, normal_pdf
+from truncverify.evaluate.batch.recipes.exponential import exp, log
+from truncverify.evaluate.batch.recipes.normal import (
+    BEYOND_UNDERFLOW,
+    ROOT_TWO_PI,
+    mills_ratio,
+    moment_ratio,
+    normal_pdf,
+)
 
-_SERIES_TERMS = 32
+
+class Need(Enum):
+    """What a caller needs of a cut: the half-width below which the tails cancel too much, and the series' length."""
+
+    WEIGHT = 1 / 32, 12
+    MEAN = 3 / 16, 17
+    VARIANCE = 1 / 2, 24
+    CHANGE_OF_VARIANCE = 1, 32
 
 
 class Cut(NamedTuple):
@@ -47,18 +65,23 @@ class Cut(NamedTuple):
     """There, the variance beyond the near end less the variance."""
 
 
-def _narrow_moments(tilt: Value, curvature: Value) -> tuple[Value, Value, Value]:
+def _narrow_moments(terms: int, tilt: Value, curvature: Value) -> tuple[Value, Value, Value]:
     """The average of exp(-tilt*s - curvature*s**2/2) over [-1, 1], and the mean and variance of s under it."""
     previous, term = as_value(1), -tilt
     sums = [as_value(1), as_value(0), as_value(1 / 3)]
     # The nth derivative at 0 is a Hermite polynomial, and s**k averages to 1/(k + 1) for even k.
-    for n in range(1, _SERIES_TERMS):
+    for n in range(1, terms):
         for power in (1,) if n % 2 else (0, 2):
             sums[power] = muladd(term, 1 / (math.factorial(n) * (n + power + 1)), sums[power])
         previous, term = term, muladd(-tilt, term, curvature * -n * previous)
     inverse = 1 / sums[0]
     mean = sums[1] * inverse
     return sums[0], mean, sums[2] * inverse - mean * mean
+
+
+@cache
+def _series(terms: int) -> Routine:
+    return trace(partial(_narrow_moments, terms), 2, shared=True)
 
 
 def _tail(x: Value) -> tuple[Value, Value, Value]:
@@ -68,7 +91,11 @@ def _tail(x: Value) -> tuple[Value, Value, Value]:
     return x + excess, excess, excess * (ratio - excess)
 
 
-def _cut(mu: Value, a: Value, b: Value, sigma: Value | float = 1) -> Cut:
+def _mills(x: Value) -> Value:
+    return mills_ratio(at_most(x, sys.float_info.max))
+
+
+def _cut(need: Need, mu: Value, a: Value, b: Value, sigma: Value | float = 1) -> Cut:
     # The width comes from a and b themselves: subtracting a distant mu first would round it away.
     low, high, width = (a - mu) / sigma, (b - mu) / sigma, (b - a) / sigma
     mirrored = -low > high
@@ -77,8 +104,9 @@ def _cut(mu: Value, a: Value, b: Value, sigma: Value | float = 1) -> Cut:
 
     half = width / 2
     centre = low + half
-    narrow = (half < 1) & (centre * half < 1)
-    average, mean, spread = call(shared_routine(_narrow_moments), centre * half, half * half, where=narrow)
+    limit, terms = need.value
+    narrow = (half < limit) & (centre * half < limit)
+    average, mean, spread = call(_series(terms), centre * half, half * half, where=narrow)
     to_centre = select(holds_mu, centre, half)
     narrow_weight = width * average * exp(-to_centre * (distance + to_centre / 2), where=narrow)
 
@@ -86,7 +114,10 @@ def _cut(mu: Value, a: Value, b: Value, sigma: Value | float = 1) -> Cut:
     hazard, excess, tail_variance = _tail(abs(low))
     far_hazard, far_excess, far_variance = _tail(distance + reach)
     density, far_density = exp(low * low * -0.5, where=holds_mu), exp(-reach * (distance + reach / 2))
-    mills, far_weight = 1 / hazard, far_density / far_hazard
+    if need is Need.WEIGHT:
+        mills, far_weight = _mills(abs(low)), far_density * _mills(distance + reach)
+    else:
+        mills, far_weight = 1 / hazard, far_density / far_hazard
     outside = muladd(density, mills, far_weight)
     weight = select(holds_mu, ROOT_TWO_PI - outside, mills - far_weight)
     inverse = 1 / weight
@@ -114,31 +145,32 @@ def _cut(mu: Value, a: Value, b: Value, sigma: Value | float = 1) -> Cut:
 
 @recipe
 def truncnorm_mass(mu: Value, a: Value, b: Value, sigma: Value) -> Value:
-    cut = _cut(mu, a, b, sigma)
+    cut = _cut(Need.WEIGHT, mu, a, b, sigma)
     return select(cut.outside < 1, 1 - cut.outside, normal_pdf(cut.distance) * cut.weight)
 
 
 @recipe
 def truncnorm_log_mass(mu: Value, a: Value, b: Value, sigma: Value) -> Value:
-    cut = _cut(mu, a, b, sigma)
+    cut = _cut(Need.WEIGHT, mu, a, b, sigma)
     most = cut.outside < 1
-    small_mass = log(cut.weight / ROOT_TWO_PI, where=~most) - cut.distance / 2 * cut.distance
-    return select(most, log1p(-cut.outside, where=most), small_mass)
+    mass = select(most, 1 - cut.outside, cut.weight * (1 / ROOT_TWO_PI))
+    # What rounding took from a mass near 1 is put back, as in log1p.
+    return log(mass) + select(most, ((1 - mass) - cut.outside) / mass, -cut.distance / 2 * cut.distance)
 
 
 @recipe
 def truncnorm_mean(mu: Value, a: Value, b: Value, sigma: Value) -> Value:
-    cut = _cut(mu, a, b, sigma)
+    cut = _cut(Need.MEAN, mu, a, b, sigma)
     return muladd(sigma, cut.shift, cut.mode)
 
 
 @recipe
 def truncnorm_var(mu: Value, a: Value, b: Value, sigma: Value) -> Value:
-    return _cut(mu, a, b, sigma).variance * sigma * sigma
+    return _cut(Need.VARIANCE, mu, a, b, sigma).variance * sigma * sigma
 
 
 def _unit_cut(mu: Value, a: Value, b: Value) -> Cut:
-    return _cut(mu, a, b)
+    return _cut(Need.CHANGE_OF_VARIANCE, mu, a, b)
 
 
 def cut_of(mu: Value | float, a: Value | float, b: Value | float) -> Cut:
@@ -146,15 +178,16 @@ def cut_of(mu: Value | float, a: Value | float, b: Value | float) -> Cut:
     return Cut(*call(shared_routine(_unit_cut), mu, a, b))
 
 
+@recipe
 def _relative_density(x: Value, r: Value) -> Value:
     """The density at x of the standard normal cut to [r, oo)."""
-    mode = at_least(r, 0)
-    return exp((mode - x) * (x + mode) / 2) / cut_of(0, r, math.inf).weight
+    mode, mills = at_least(r, 0), _mills(abs(r))
+    return exp((mode - x) * (x + mode) / 2) / select(r < 0, ROOT_TWO_PI - exp(r * r * -0.5) * mills, mills)
 
 
-def _up_to(x: Value, r: Value) -> tuple[Value, Value, Value]:
+def _up_to(need: Need, x: Value, r: Value) -> tuple[Value, Value, Value]:
     """For Z cut to [r, oo): the chance that Z <= x, and then the mean and variance of x - Z."""
-    cut = cut_of(0, r, x)
+    cut = _cut(need, as_value(0), r, x)
     return cut.weight * _relative_density(cut.mode, r), x - cut.mode - cut.shift, cut.variance
 
 
@@ -162,15 +195,18 @@ def truncnorm_theta0(x: Value, r: Value) -> Value:
     return select(x < r, 0, _relative_density(x, r))
 
 
+@recipe
 def truncnorm_theta1(x: Value, r: Value) -> Value:
-    return select(x < r, 0, _up_to(x, r)[0])
+    return select(x < r, 0, _up_to(Need.WEIGHT, x, r)[0])
 
 
+@recipe
 def truncnorm_theta2(x: Value, r: Value) -> Value:
-    chance, mean, _ = _up_to(x, r)
+    chance, mean, _ = _up_to(Need.MEAN, x, r)
     return select(x < r, 0, chance * mean)
 
 
+@recipe
 def truncnorm_theta3(x: Value, r: Value) -> Value:
-    chance, mean, variance = _up_to(x, r)
+    chance, mean, variance = _up_to(Need.MEAN, x, r)
     return select(x < r, 0, chance * muladd(mean, mean, variance) / 2)
