@@ -20,6 +20,7 @@ from truncverify.algebra.terms import (
     atom,
     constant,
     exponent,
+    is_vast,
     product,
     spend,
     total,
@@ -155,13 +156,13 @@ def _monomial(vector: tuple[int, ...], columns: list[tuple[Atom, int]]) -> Monom
 
 def whole_power(term: Term, power: int) -> Term:
     """Any whole power; ``0**0`` is 1."""
-    if power >= 0:
+    if power >= 0 and not is_vast(term, power):
         return term**power
     factored = factor(term)
-    if not factored.scale:
+    if power < 0 and not factored.scale:
         raise Singular("division by zero")
-    inverse = product(factor_power(base, own * power) for base, own in factored.factors)
-    return inverse * constant(1 / factored.scale) ** -power
+    scale = constant(factored.scale if power > 0 else 1 / factored.scale) ** abs(power)
+    return product(factor_power(base, own * power) for base, own in factored.factors) * scale
 
 
 def quotient(top: Term, bottom: Term) -> Term:

@@ -7,6 +7,7 @@ kind of atom                               value
 =========================================  ==================================================================
 variable, pi                               itself
 base                                       its argument, a sum or a whole number; exponents stay below 1
+                                           unless it is labelled as too large to multiply out
 abs, log                                   ``|p|`` and ``log|p|``
 exp, normal_cdf, sin, cos, atan, gamma     that function of its argument
 polygamma                                  of order ``label``
@@ -21,6 +22,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property, lru_cache, reduce
+from math import comb
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
@@ -35,6 +37,7 @@ Scalar: TypeAlias = int | Fraction | fmpq
 MAX_PRODUCTS = 200_000
 MAX_BITS = 1 << 18
 _BITS_PER_OPERATION = 1 << 10
+_MAX_EXPANDED_POWER, _MAX_EXPANDED_SIZE = 64, 3000
 UNIT: Monomial = frozenset()
 
 
@@ -91,7 +94,7 @@ class Atom:
         self.depth: int = 1 + max((inner.depth for arg in args for inner in arg.atoms), default=0)
         # An order that does not depend on what else the process has computed; inner atoms come first.
         self.key = (self.depth, kind, str(label), *(arg.digest for arg in args))
-        self.period = 1 if kind == "base" else 2 if kind in ("abs", "cos") else 0
+        self.period = 1 if kind == "base" and label is None else 2 if kind in ("abs", "cos") else 0
         """The power of this atom that can be written without it, if any."""
         self._powers: dict[Exponent, Term] = {}
 
@@ -114,6 +117,8 @@ class Atom:
         is_number = self.kind == "base" and self.args[0].rational is not None
         if self.period and (power >= self.period or (power < 0 and is_number)):
             count, rest = divmod(power, self.period)
+            if self.kind == "base" and is_vast(self.args[0], int(count)):
+                return atom("base", *self.args, label="unexpanded").power(int(count)) * self.power(rest)
             whole = 1 - atom("sin", *self.args).power(2) if self.kind == "cos" else self.args[0] ** self.period
             if count < 0:
                 whole = constant(1 / whole.parts[UNIT])
@@ -277,6 +282,15 @@ def _multiply(left: Monomial, right: Monomial) -> Monomial | Term:
         powers[each] = power
     monomial = frozenset(powers.items())
     return reduce(Term.__mul__, overflow, Term({monomial: fmpq(1)})) if overflow else monomial
+
+
+def is_vast(term: Term, power: int) -> bool:
+    """Whether a positive power of a sum is better kept as it is than multiplied out."""
+    return (
+        len(term) > 1
+        and power > 2
+        and (power > _MAX_EXPANDED_POWER or comb(len(term) + power - 1, power) > _MAX_EXPANDED_SIZE)
+    )
 
 
 def constant(value: Scalar) -> Term:

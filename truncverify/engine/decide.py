@@ -18,7 +18,7 @@ from truncverify.search.refutation.refuter import Refuter
 # The searches stop this far into the time limit, so that the result is out before the process is killed.
 _SHARE_OF_TIME_LIMIT = 0.9
 # Enough for most proofs, and little enough that a false claim is not kept waiting.
-_FIRST_WORK = 30_000
+_FIRST_WORK = 45_000
 # About a third of what one core does in a second, so that a machine half as fast finishes the same search.
 _WORK_PER_SECOND = 18_000
 

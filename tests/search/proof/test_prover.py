@@ -34,6 +34,8 @@ TRUE = {
     "a variable exponent": ("(1 + x)**r >= 1 + r*x", ["x > -1", "r >= 1"]),
     "conjugate exponents": ("a*b <= a**p/p + b**q/q", ["a > 0", "b > 0", "p > 1", "1/p + 1/q == 1"]),
     "parity": ("x**(2*n) >= 0 >= x**(2*n + 1)", ["x < 0"], ["n"]),
+    "vast powers": ("(1 + x + y)**200 + (x - y)**100 > 1", ["x > 0", "y > 0"]),
+    "a vast power, differentiated": ("(1 + x)**1000 >= 1 + 1000*x", ["x >= 0"]),
     "square roots": ("a*x + b*y <= sqrt(a**2 + b**2)*sqrt(x**2 + y**2)", []),
     "symmetry": ("a*b*c <= ((a + b + c)/3)**3", ["a >= 0", "b >= 0", "c >= 0"]),
     "a curved side condition": ("x*y <= 1/2", ["x**2 + y**2 <= 1"]),
