@@ -15,7 +15,7 @@ import scipy.special
 import scipy.stats
 from cases import CLAIMS, EXPRESSIONS, Case
 from measuring import check_agreement, geometric_mean, once, row, side_by_side, target
-from searches import plain_in_jax, same_in_jax, sweep_of
+from searches import plain_in_jax, plain_search, same_in_jax, sweep_of
 
 from truncverify.quantities import truncnorm_var
 
@@ -70,23 +70,25 @@ def sizes(cases: list[Case]) -> None:
 
 
 def search(_: list[Case]) -> None:
-    """The fused search: millions of points a second, and ratios."""
-    row("", "ours", "same, JAX", "plain, JAX", "same/ours", "plain/ours")
-    count, ratios = 1 << 22, []
+    """The fused search, plain and in full: millions of points a second, and ratios."""
+    row("", "plain", "JAX", "JAX/ours", "full", "JAX", "JAX/ours")
+    count, plain_ratios, full_ratios = 1 << 23, {}, {}
     for name, claim in CLAIMS.items():
         sweep = sweep_of(claim)
-        calls = {"ours": partial(sweep.search.run, 0, 0, count), "plain": plain_in_jax(sweep, count, 1 << 18)}
-        outcome = calls["ours"]()
+        calls = {"full": partial(sweep.search.run, 0, 0, count), "plain": partial(plain_search(sweep).run, 0, 0, count)}
+        calls["plain JAX"] = plain_in_jax(sweep, count, 1 << 18)
+        # The points differ, so the least margins are only close.
+        check_agreement(name, calls["plain"]().ranks.min(), calls["plain JAX"](), 1e-4)
         for carried in (True, False):
-            same = calls[f"same {carried}"] = same_in_jax(sweep.search, count, 1 << 18, carried=carried)
+            same = calls[f"JAX {carried}"] = same_in_jax(sweep.search, count, 1 << 18, carried=carried)
             # XLA flushes subnormal numbers to zero, which moves a few points across an open end.
-            check_agreement(name, outcome.counted, same()[0], 1e-3)
-        calls["plain"]()
-        seconds = side_by_side(calls, 3)
-        ours, same, plain = seconds["ours"], min(seconds["same True"], seconds["same False"]), seconds["plain"]
-        ratios.append(same / ours)
-        row(name, *(count / 1e6 / time for time in (ours, same, plain)), same / ours, plain / ours)
-    target("the worst search against the same in JAX", min(ratios), least=4)
+            check_agreement(name, calls["full"]().counted, same()[0], 1e-3)
+        rates = {key: count / 1e6 / time for key, time in side_by_side(calls, 2).items()}
+        plain, full = (rates["plain"], rates["plain JAX"]), (rates["full"], max(rates["JAX True"], rates["JAX False"]))
+        plain_ratios[name], full_ratios[name] = plain[0] / plain[1], full[0] / full[1]
+        row(name, *plain, plain_ratios[name], *full, full_ratios[name])
+    _worst("the plain search against JAX", plain_ratios, min, least=4)
+    _worst("the full search against JAX", full_ratios, min, least=4)
     peaks = []
     for count in (10**6, 10**8):
         tracemalloc.start()

@@ -6,7 +6,7 @@ import jax
 import peers
 from cases import CLAIMS, RANGES, Case
 from measuring import check_agreement, row, side_by_side, target
-from searches import plain_in_jax, same_in_jax, sweep_of
+from searches import plain_in_jax, plain_search, same_in_jax, sweep_of
 
 from truncverify.evaluate.batch.devices import choose_device
 
@@ -54,16 +54,18 @@ def gpu(cases: list[Case]) -> None:
         return float(cupy.stack(lows).min())
 
     count, chunk = 1 << 30, 1 << 24
-    row("", "ours", "same, JAX", "plain, JAX", "plain, fuse")
+    row("", "full", "JAX", "plain", "JAX", "cupy.fuse")
     for name, claim in CLAIMS.items():
         sweep = sweep_of(claim, "gpu")
         names = sweep.sampler.region.names
         calls = {"ours": partial(sweep.search.run, 0, 0, count)}
         calls["same"] = same_in_jax(sweep.search, count, chunk, carried=False)
-        calls["plain"] = plain_in_jax(sweep, count, chunk)
-        # cupy.fuse cannot read a float's bits, so it cannot run the same search.
+        calls["plain"] = partial(plain_search(sweep, "gpu").run, 0, 0, count)
+        calls["plain JAX"] = plain_in_jax(sweep, count, chunk)
+        # cupy.fuse cannot read a float's bits, so it cannot run the full search.
         calls["fuse"] = partial(plain_in_cupy, fused(sweep.aims[0].margin, names), names, count, chunk)
         check_agreement(name, calls["ours"]().counted, calls["same"]()[0], 1e-3)
         seconds = side_by_side(calls, 4)
         row(name, *(count / 1e9 / time for time in seconds.values()))
-        target(f"{name}: the search", min(seconds["same"], seconds["fuse"]) / seconds["ours"], least=2)
+        target(f"{name}: the full search", seconds["same"] / seconds["ours"], least=2)
+        target(f"{name}: the plain search", min(seconds["plain JAX"], seconds["fuse"]) / seconds["plain"], least=2)

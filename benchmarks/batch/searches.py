@@ -1,4 +1,4 @@
-"""The fused search, beside the same search in JAX and a plainer one."""
+"""The fused search, in full and in a plain form, beside the same in JAX."""
 
 import operator
 from collections.abc import Callable
@@ -9,8 +9,9 @@ import numpy as np
 from cases import RANGES
 from peers import on_arrays
 
-from truncverify.evaluate.batch.fused import FusedSearch, key_of
-from truncverify.evaluate.batch.program import Routine
+from truncverify.evaluate.batch.fused import UNIFORMS_PER_WORD, FusedSearch, key_of
+from truncverify.evaluate.batch.lowering import Scope
+from truncverify.evaluate.batch.program import ALWAYS, Routine
 from truncverify.reading.claim import ClaimText
 from truncverify.search.refutation.landmarks import Landmarks
 from truncverify.search.refutation.margins import Aim
@@ -78,8 +79,20 @@ def same_in_jax(search: FusedSearch, count: int, chunk: int, *, carried: bool) -
     return run
 
 
+def plain_search(sweep: Sweep, device: str = "cpu") -> FusedSearch:
+    """Less work: uniform points in a box, no assumptions, no rounding errors, only the lowest margins."""
+    names = sweep.sampler.region.names
+
+    def trial(uniforms):
+        finest = uniforms[1::UNIFORMS_PER_WORD]
+        point = {name: RANGES[name][0] + np.ptp(RANGES[name]).item() * u for name, u in zip(names, finest, strict=True)}
+        return ALWAYS, [Scope(point).value(sweep.aims[0].margin)]
+
+    return FusedSearch(trial, UNIFORMS_PER_WORD * len(names), 1, device)
+
+
 def plain_in_jax(sweep: Sweep, count: int, chunk: int) -> Callable[[], float]:
-    """Less work: uniform points in a box from jax.random, no assumptions, no rounding errors, only the minimum."""
+    """The plain search as one would write it with jax.random."""
     names = sweep.sampler.region.names
     margin = on_arrays(sweep.aims[0].margin, names, jnp, jax.scipy.special)
 

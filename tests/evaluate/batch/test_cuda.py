@@ -5,6 +5,7 @@ test_accuracy.py compares the values of the same source on the host. With a card
 
 import re
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,7 +16,14 @@ from truncverify.evaluate.batch import Kernel
 from truncverify.evaluate.batch.cuda_source import OPTIONS, cuda_source
 from truncverify.evaluate.batch.devices import choose_device, gpu_obstacle
 from truncverify.expression.build import build
+from truncverify.expression.graph import conjuncts
 from truncverify.formulas import FORMULAS, QUANTITIES
+from truncverify.reading.claim import ClaimText
+from truncverify.search.refutation.landmarks import Landmarks
+from truncverify.search.refutation.margins import Aim
+from truncverify.search.refutation.refuter import Refuter
+from truncverify.search.refutation.region import Region
+from truncverify.search.refutation.sweep import Sampler, Sweep
 
 EVERY_FUNCTION = " + ".join(
     row.signature.replace("(n,", "(2,") for name, row in FORMULAS.items() if name not in QUANTITIES
@@ -37,6 +45,51 @@ def test_nvrtc_compiles_the_quantity(compile_with_nvrtc, name):
 @pytest.mark.parametrize("text", [EVERY_FUNCTION, LANGUAGE], ids=["functions", "language"])
 def test_nvrtc_compiles_the_language(compile_with_nvrtc, text):
     assert_compiles_without_spills(compile_with_nvrtc, cuda_source(Function(text, "x", "y").kernel.routine))
+
+
+SEARCHES = [
+    ("p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)) >= 2*(p - q)**2", "0 < p < 1", "0 < q < 1"),
+    ("0 < truncnorm_var(mu, a, b) and probit_hessian(mu, 1, a, b) <= 0", "a < 0 < b"),
+    ("integral(sin(t*x)**2, t, 0, y) <= y*gamma(z)**2*2", "y > 0", "abs(x) >= 2", "z >= 1"),
+]
+
+
+def sweep_of(claim, device="cpu"):
+    region = Region(ClaimText(claim[0], claim[1:]).problem)
+    return Sweep(Sampler(region, Landmarks(region), device), list(map(Aim.at, conjuncts(region.problem.statement))))
+
+
+@pytest.mark.parametrize("claim", SEARCHES, ids=["elementary", "quantities", "integral"])
+def test_nvrtc_compiles_the_search(compile_with_nvrtc, claim):
+    assert_compiles_without_spills(compile_with_nvrtc, cuda_source(sweep_of(claim).search.kernel.routine))
+
+
+@pytest.mark.usefixtures("cupy")
+def test_both_devices_keep_the_same_counterexamples():
+    claim = ("log(1 + x*y) >= x*y - (x*y)**2", "-0.7 <= x <= 0", "0 < y <= 1")
+    on_cpu, on_gpu = (sweep_of(claim, device).search.run(5, 0, 1 << 18) for device in ("cpu", "gpu"))
+    assert (on_cpu.ranks < 0).all()
+    for here, there in zip(on_cpu, on_gpu, strict=True):
+        assert_array_equal(here, there)
+
+
+@pytest.mark.usefixtures("cupy")
+def test_the_standard_tests_run_on_the_device():
+    refuter = Refuter(ClaimText("exp(x) >= 1 + x").problem, device="gpu")
+    assert refuter.standard() is None
+    assert (refuter.evidence().device, refuter.evidence().points >= 10**6) == ("gpu", True)
+
+
+def test_more_work_than_fits_goes_in_pieces(cupy, monkeypatch):
+    sent, send = [], cupy.asarray
+    monkeypatch.setattr(cupy, "asarray", lambda x: sent.append(x.size) or send(x))
+    monkeypatch.setattr(cupy.cuda.runtime, "memGetInfo", lambda: (48_000, 1 << 30))
+    monkeypatch.setattr(cupy, "get_default_memory_pool", lambda: SimpleNamespace(free_bytes=lambda: 0))
+    kernel, x = Kernel([build("x - y")], ["x", "y"], "gpu"), np.arange(2500.0)
+    assert_array_equal(kernel(x, 2)[0], x - 2)
+    assert sent == [1000, 1000, 500]
+    assert_array_equal(kernel(x[:70, None], x[:90])[0], x[:70, None] - x[:90])
+    assert max(sent) == 1000
 
 
 def test_nvrtc_notices_what_only_the_host_has(compile_with_nvrtc):

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
-from truncverify import InputError
+from truncverify import Function, InputError
 from truncverify.evaluate.batch import Kernel
 from truncverify.expression.build import build
 
@@ -42,6 +42,7 @@ LAYOUTS = {
     "transposed": lambda: (numbers(40, 50).T, numbers(50, 40)),
     "unaligned": lambda: (np.frombuffer(b"\0" + numbers(600).tobytes(), offset=1), 1.0),
     "other types": lambda: (numbers(9).astype(">f4"), np.arange(9) > 4),
+    "wide vectors": lambda: (numbers(6_000_013), 2.0),
     "several pieces": lambda: (numbers(1_300_003), 2.0),
     "several pieces of a grid": lambda: (numbers(1201, 1), numbers(2, 1103)[1]),
     "several pieces of long rows": lambda: (numbers(7, 1), numbers(200_003)),
@@ -105,6 +106,29 @@ def test_compiles_once_the_work_pays_for_it():
     announced.expect(1_000_000)
     assert {float(small(0.0, 3.0)[0]) for _ in range(300)} == {3}
     assert small.backend == large.backend == announced.backend == "llvm"
+
+
+def test_a_warm_function_treats_its_arguments_as_a_cold_one_does():
+    warm = Function("exp(x)/y", "x", "y")
+    while warm.kernel.few((1.0, 1.0)) is None:
+        warm(1.0, 1.0)
+    masked = np.ma.masked_array([1.0, 2.0], [True, False])
+    rows = [np.arange(9) > 4, np.arange(9, dtype=">f4"), numbers(18)[::-2], numbers(9).astype(np.longdouble)]
+    for args in [
+        (1e4, 1.0),
+        (1, 0),
+        (True, 10**30),
+        (masked, 2),
+        (numbers(0), 1),
+        *((row, numbers(9)) for row in rows),
+    ]:
+        with np.errstate(all="raise"):
+            got, wanted = warm(*args), Function("exp(x)/y", "x", "y")(*args)
+        assert type(got) is type(wanted)
+        assert_allclose(got, wanted, rtol=1e-15, strict=True)
+    for args in [(np.array([1j]), 1), (numbers(2), numbers(3)), (10**400, 1), (np.array(["1"]), 1)]:
+        with pytest.raises(InputError):
+            warm(*args)
 
 
 def test_small_work_does_not_load_the_compiler():
