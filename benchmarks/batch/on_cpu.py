@@ -26,6 +26,7 @@ _CHECKED = slice(None, None, 97)
 def _contenders(case: Case, count: int, makers: dict) -> dict:
     """Calls that have each run once, and agree."""
     function, inputs = case.function(), case.inputs(count)
+    function.kernel.expect(10**9)
     calls, ours = {"ours": partial(function, *inputs)}, function(*inputs)[_CHECKED].copy()
     for name, make in makers.items():
         with suppress(peers.Lacking):
@@ -43,7 +44,7 @@ def arrays(cases: list[Case]) -> None:
         calls = _contenders(case, 10**7, _PEERS)
         seconds = side_by_side(calls, 1)
         # A peer that is far behind the others is not worth more rounds.
-        near = {name: call for name, call in calls.items() if name == "JAX" or seconds[name] < 3 * seconds["ours"]}
+        near = {name: call for name, call in calls.items() if name == "JAX" or seconds[name] < 2 * seconds["ours"]}
         seconds |= {name: min(seconds[name], again) for name, again in side_by_side(near, 3).items()}
         ours = seconds.pop("ours")
         over_jax[case.name], over_best[case.name] = seconds["JAX"] / ours, min(seconds.values()) / ours

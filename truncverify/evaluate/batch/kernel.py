@@ -21,12 +21,15 @@ from truncverify.expression.graph import Expr
 
 if TYPE_CHECKING:
     from truncverify.evaluate.batch.llvm_backend import LlvmCode
+    from truncverify.evaluate.batch.ufunc import Ufunc
 
 # Work is counted in operations on one point, of which NumPy does a few per nanosecond. It is counted rather than
 # timed so that a seeded run switches to compiled code at the same call every time, and so gives the same last bits.
 _POINTS_LOST_PER_CALL = 1500
 _WORK_TO_START_COMPILER = 15_000_000
 _WORK_TO_COMPILE_STEP = 250_000
+_LARGEST_FIRST_WORK = 200_000_000
+"""A first call may be the only one, and below this NumPy is done before the compiler would have loaded."""
 _WORK_PER_PIECE = 20_000_000
 """Enough to pay for handing a piece to a thread, and little enough for Ctrl-C to be heard at once."""
 _WORK_PER_OPERAND = 8
@@ -63,7 +66,8 @@ class Kernel:
         if backend is not None or self.routine.size > _LARGEST_COMPILED_SIZE:
             self._work_until_compiled = 0 if backend == "llvm" else math.inf
         self._points_until_wide = _POINTS_TO_COMPILE_WIDE
-        self._ufunc: Any = None
+        self._is_new = True
+        self._ufunc: Ufunc | None = None
         self._few = _WORK_PER_PIECE // max(1, self.cost)
 
     @property
@@ -78,7 +82,7 @@ class Kernel:
 
     def few(self, values: Sequence[Any]) -> Any:
         """What the compiled ufunc gives for floats and short rows, with little overhead. None for anything else."""
-        if self._ufunc is None:
+        if (ufunc := self._ufunc) is None:
             return None
         try:
             for value in values:
@@ -87,7 +91,7 @@ class Kernel:
                         return None
                 elif type(value) not in _SCALARS:
                     return None
-            return self._ufunc(*values)
+            return ufunc.call(*values)
         except (TypeError, ValueError, OverflowError):
             # The full call says what is wrong.
             return None
@@ -110,14 +114,15 @@ class Kernel:
                 raise InputError("out is read-only")
             inputs = [x.copy() if self._is_overwritten(x, out) else x for x in inputs]
         cost, count = self.cost * repeats, out[0].size
+        first, self._is_new = self._is_new and self._work_until_compiled > 0, False
         self._work_until_compiled -= cost * (count + _POINTS_LOST_PER_CALL)
         if self.device == "gpu":
             run_in_pieces(self._cuda.run, inputs, out, self._cuda.most_points(), 1)
-        elif self._work_until_compiled > 0:
+        elif self._work_until_compiled > 0 or (first and cost * count < _LARGEST_FIRST_WORK):
             run_in_pieces(self._numpy.run, inputs, out, count, 1)
-        elif cost * count <= _WORK_PER_PIECE and (code := self._llvm).ufunc:
-            self._ufunc = code.ufunc.call
-            self._ufunc(*inputs, *out)
+        elif cost * count <= _WORK_PER_PIECE and (ufunc := self._llvm.ufunc):
+            self._ufunc = ufunc
+            ufunc.call(*inputs, *out)
         else:
             piece = _WHOLE_VECTORS * (1 + _WORK_PER_PIECE // cost // _WHOLE_VECTORS)
             self._points_until_wide -= count * repeats

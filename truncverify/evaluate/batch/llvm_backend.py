@@ -85,7 +85,10 @@ class LlvmCode:
         self.ufunc: Ufunc | None = None
         """The same code behind NumPy's own dispatch, where a ufunc can have this many operands."""
         if routine.arity and total <= MOST_OPERANDS:
-            self.ufunc = Ufunc(processor.driver, self._job.buffer_info()[0], routine.arity, len(routine.results))
+            owners = processor, self._owner, self._job
+            self.ufunc = Ufunc(
+                processor.driver, self._job.buffer_info()[0], routine.arity, len(routine.results), owners
+            )
 
     def run(self, count: int, operands: Sequence[Array]) -> None:
         """Fill the results, which follow the inputs in ``operands``. Each has ``count`` points, or an input one."""

@@ -21,10 +21,10 @@ CLEAR_FLOAT_ERRORS: int = _TABLE[27]
 
 
 class Ufunc:
-    """``call`` is a ufunc on float64 with the inner loop at ``loop``. NumPy copies no part of it, so keep this too."""
+    """``call`` is a ufunc on float64 with the inner loop at ``loop``. It is valid while this object lives."""
 
-    def __init__(self, loop: int, data: int, inputs: int, outputs: int) -> None:
+    def __init__(self, loop: int, data: int, inputs: int, outputs: int, owners: object) -> None:
         loops, datas = (c_void_p * 1)(loop), (c_void_p * 1)(data)
         types, name = bytes([np.dtype(np.float64).num] * (inputs + outputs)), b"truncverify"
-        self._parts = loops, datas, types, name
+        self._parts = loops, datas, types, name, owners
         self.call: Any = _from_loops(loops, datas, types, 1, inputs, outputs, _NO_IDENTITY, name, None, 0)
