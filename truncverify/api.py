@@ -18,14 +18,28 @@ from truncverify.result import Result
 if TYPE_CHECKING:
     from truncverify.engine.replays import Replay
     from truncverify.reading.claim_file import ClaimFile
+    from truncverify.solvers.experiment import Experiment, ExperimentResult
 
 FilePath = str | os.PathLike[str]
+
+
+class Results(list[Result]):
+    """The claims' results, in file order. The papers' experiments are not claims, and are kept in ``experiments``."""
+
+    def __init__(self, results: Iterable[Result] = (), experiments: Iterable[ExperimentResult] = ()) -> None:
+        super().__init__(results)
+        self.experiments = list(experiments)
+
+    @property
+    def as_expected(self) -> bool:
+        """Whether every claim and every experiment is."""
+        return all(result.as_expected for result in self) and all(result.as_expected for result in self.experiments)
 
 
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C during ``verify``. ``results`` holds what had finished, in file order."""
 
-    def __init__(self, results: list[Result]) -> None:
+    def __init__(self, results: Results) -> None:
         super().__init__(f"{len(results)} finished; they are in this exception's .results")
         self.results = results
 
@@ -74,11 +88,13 @@ def verify(
     cache: bool = Options.cache,
     memory: float = Options.memory,
     samples: float | None = None,
-) -> list[Result]:
+    full: bool = False,
+) -> Results:
     """Decide the claims in these files and folders, or in the two papers if none is given. Results are in file order.
 
     ``only`` keeps the ids that match a glob. ``report`` is a folder for ``index.html``, and ``certificates`` one for
     ``<id>.json``. An unreadable file raises InputError. An unreadable claim gets the verdict ``error``.
+    With no path the papers' experiments run too, at full size if ``full``.
     """
     from truncverify.reading.claim_file import read_claim_files
 
@@ -91,14 +107,17 @@ def verify(
         memory=memory,
         samples=samples,
         cross_check=True,
+        full=full,
     )
     files = read_claim_files(claim_paths(paths))
-    run = Run(select(files, () if only is None else _texts(only, "only")), options)
+    patterns = () if only is None else _texts(only, "only")
+    claims, experiments = select(files, patterns, options, papers=not paths)
+    run = Run(claims, options, experiments=experiments)
     report, certificates = output_folder(report, "report"), output_folder(certificates, "certificates")
     try:
         run.execute()
     except KeyboardInterrupt:
-        raise Interrupted(run.results) from None
+        raise Interrupted(Results(run.results, run.experiment_results)) from None
     finally:
         failures = save_certificates(files, run, certificates)
     run.raise_faults()
@@ -106,7 +125,7 @@ def verify(
         save_report(files, run, report)
     if failures:
         raise failures[0]
-    return run.results
+    return Results(run.results, run.experiment_results)
 
 
 def replay(
@@ -143,18 +162,32 @@ def claim_paths(paths: Sequence[FilePath | Iterable[FilePath]]) -> list[Path]:
     return list(FOLDERS)
 
 
-def select(files: Sequence[ClaimFile], patterns: Sequence[str]) -> list[Claim]:
-    """The claims whose id matches a pattern. Checking nothing must not pass for success."""
-    ids = [claim.id for file in files for claim in file.claims]
-    if not ids:
+def _paper_experiments() -> dict[Path, tuple[Experiment, ...]]:
+    """The only source of experiments. They are code, so no file or folder that a user names can bring any."""
+    from proofs_checks import experiments
+
+    return experiments()
+
+
+def select(
+    files: Sequence[ClaimFile], patterns: Sequence[str], options: Options, *, papers: bool
+) -> tuple[list[Claim], list[Experiment]]:
+    """The claims, and with ``papers`` the experiments, whose id matches. Checking nothing must not pass for success."""
+    claims = [claim for file in files for claim in file.claims]
+    if not claims:
         raise InputError("there are no claims to check")
+    experiments = [each for group in _paper_experiments().values() for each in group] if papers else []
+    ids = [*(claim.id for claim in claims), *(experiment.id for experiment in experiments)]
     chosen = set() if patterns else set(ids)
     for pattern in patterns:
         matches = {name for name in ids if name == pattern or fnmatchcase(name, pattern)}
         if not matches:
             raise InputError(f"no claim's id matches '{pattern}'{suggestion(pattern, ids)}", place="only")
         chosen |= matches
-    return [claim for file in files for claim in file.claims if claim.id in chosen]
+    experiments = [experiment for experiment in experiments if experiment.id in chosen]
+    if options.full and not experiments:
+        raise InputError("it applies to the papers' experiments, and this run has none", place="full")
+    return [claim for claim in claims if claim.id in chosen], experiments
 
 
 def output_folder(path: FilePath | None, content: str) -> Path | None:
@@ -176,8 +209,11 @@ def save_report(files: Sequence[ClaimFile], run: Run, folder: Path, unread: Sequ
     """``files`` keep the claims that were not selected, or a paper's result would be judged by a part of it."""
     from truncverify.report.html import write_report
 
+    ran = run.experiment_results
+    papers = _paper_experiments() if ran else {}
+    experiments = {paper: [each for each in ran if each.experiment in group] for paper, group in papers.items()}
     try:
-        return write_report(files, run.results, folder, run.options, unread)
+        return write_report(files, run.results, folder, run.options, unread, experiments)
     except OSError as error:
         raise _unwritable(folder, "report", error) from None
 
@@ -189,7 +225,7 @@ def save_certificates(files: Sequence[ClaimFile], run: Run, folder: Path | None)
     from truncverify.report.certificates import write_certificates
 
     # Of two claims with one id, the second is an error and must not remove the first one's certificate.
-    current = dict.fromkeys(run.claims[index].id for index in sorted(run.outcomes))
+    current = dict.fromkeys(claim.id for index, claim in enumerate(run.claims) if index in run.outcomes)
     current |= {result.id: result.certificate for result in run.results if result.certificate}
     ids = [*current, *(claim.id for file in files for claim in file.claims)]
     return write_certificates(current, ids, folder)

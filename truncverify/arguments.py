@@ -16,9 +16,9 @@ _OPTION = re.compile(r"--|-[A-Za-z]|--?[A-Za-z][\w-]*|(-a|--[a-z][a-z-]+)=(?!=).
 _VALUE_MARK = "\0"
 _EXIT_STATUS = """exit status:
   0  all as expected
-  1  a verdict contradicts what was expected, or a certificate is rejected
+  1  a verdict or an experiment contradicts what was expected, or a certificate is rejected
   2  bad input
-  3  something is undecided
+  3  something is undecided or inconclusive
 The lowest non-zero one that applies is returned. An internal error gives 70."""
 
 
@@ -67,11 +67,12 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     _add_repeatable(check, "--let", metavar="NAME=TEXT", summary="such as 'y = x/2' or 'f(t) = t**2'", kind=_entry)
     _add_run_options(check)
 
-    verify = command("verify", "Check claim files, or the two papers if no file is given.")
+    verify = command("verify", "Check claim files, or with no file the two papers and their experiments.")
     verify.add_argument("files", nargs="*", type=_text, metavar="FILE", help="a claim file, or a folder of them")
-    _add_repeatable(verify, "--only", metavar="GLOB", summary="check the claims whose id matches")
+    _add_repeatable(verify, "--only", metavar="GLOB", summary="keep the claims and experiments whose id matches")
     verify.add_argument("--report", type=_text, metavar="DIR", help="write DIR/index.html")
     verify.add_argument("--proof", action="store_true", help="print each proof")
+    verify.add_argument("--full", action="store_true", help="run the papers' experiments at full size")
     _add_run_options(verify)
     verify.set_defaults(cross_check=True)
 
@@ -106,7 +107,13 @@ def _add_run_options(parser: argparse.ArgumentParser) -> None:
     _add_common_options(parser)
     add = parser.add_argument
     add("--certificates", type=_text, metavar="DIR", help="write DIR/<id>.json for each proved or vacuous claim")
-    add("--seed", type=_WHOLE, default=Options.seed, metavar="N", help="for the searches (default: %(default)s)")
+    add(
+        "--seed",
+        type=_WHOLE,
+        default=Options.seed,
+        metavar="N",
+        help="for searches and experiments (default: %(default)s)",
+    )
     add("--samples", type=_REAL, metavar="N", help="points to test per claim, up to 1e11, beyond the time limit")
     add("--device", type=_text, default=Options.device, metavar="auto|cpu|gpu", help="auto takes a usable GPU")
     add("--no-cache", dest="cache", action="store_false", help="neither read nor write the cache of proofs")

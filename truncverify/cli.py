@@ -18,6 +18,8 @@ from truncverify.errors import InputError, InternalError
 from truncverify.reading.claim import Claim, ClaimText
 from truncverify.report import json_lines, terminal
 from truncverify.result import Result, Verdict
+from truncverify.solvers import findings
+from truncverify.solvers.experiment import ExperimentResult
 
 
 class Exit(IntEnum):
@@ -28,6 +30,13 @@ class Exit(IntEnum):
     INTERNAL_ERROR = 70
     INTERRUPTED = 130
     CLOSED_PIPE = 141
+
+
+_EXPERIMENT_EXITS = {
+    findings.Outcome.CONSISTENT: Exit.AS_EXPECTED,
+    findings.Outcome.CONTRADICTED: Exit.CONTRADICTED,
+    findings.Outcome.INCONCLUSIVE: Exit.UNDECIDED,
+}
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -98,7 +107,8 @@ def _verify(arguments: Namespace, options: Options) -> Exit:
         _refuse(error, arguments)
     if refusals and not files:
         return Exit.BAD_INPUT
-    run = Run(api.select(files, arguments.only), options)
+    claims, experiments = api.select(files, arguments.only, options, papers=not arguments.files)
+    run = Run(claims, options, experiments=experiments)
     folder = api.output_folder(arguments.report, "report")
     certificates = api.output_folder(arguments.certificates, "certificates")
 
@@ -107,16 +117,19 @@ def _verify(arguments: Namespace, options: Options) -> Exit:
             _complain(result.message)
         return json_lines.result_line(result) if arguments.json else terminal.claim_text(result, proof=arguments.proof)
 
-    finished = _Display(run, line).follow()
+    experiment_line = json_lines.experiment_line if arguments.json else terminal.experiment_text
+    finished = _Display(run, line, experiment_line).follow()
     failures = api.save_certificates(files, run, certificates)
     exits = [*map(_exit_for, run.results), *(Exit.BAD_INPUT for _ in refusals)]
+    exits += [_EXPERIMENT_EXITS[result.outcome] for result in run.experiment_results]
     exits += [_refuse(error, arguments) for error in failures]
 
     prose = sys.stderr if arguments.json else sys.stdout
     problems = [str(problem) for problem in (*refusals, *failures, *run.faults)]
     if not finished:
-        problems.append(f"interrupted with {len(run.claims) - len(run.outcomes):,} left to check")
-    print("\n" + terminal.summary_text(run.results, time.perf_counter() - start, problems), file=prose)
+        problems.append(f"interrupted with {len(run.tasks) - len(run.outcomes):,} left to check")
+    seconds = time.perf_counter() - start
+    print("\n" + terminal.summary_text(run.results, seconds, problems, run.experiment_results), file=prose)
     if folder is not None and (run.faults or not finished):
         _complain("the run is incomplete, so no report was written")
     elif folder is not None:
@@ -156,9 +169,12 @@ def _replay(arguments: Namespace, options: Options) -> Exit:
 class _Display:
     """Prints each result as soon as those before it in the file have been printed."""
 
-    def __init__(self, run: Run, line: Callable[[Result], str]) -> None:
-        self._run, self._line, self._printed = run, line, 0
-        self._progress = terminal.Progress(len(run.claims), sys.stderr, run.sampling)
+    def __init__(
+        self, run: Run, line: Callable[[Result], str], experiment_line: Callable[[ExperimentResult], str] = str
+    ) -> None:
+        self._run, self._line, self._experiment_line, self._printed = run, line, experiment_line, 0
+        noun = "claims" if len(run.tasks) == len(run.claims) else "claims and experiments"
+        self._progress = terminal.Progress(len(run.tasks), sys.stderr, run.sampling, noun)
 
     def follow(self) -> bool:
         """Execute the run. False if Ctrl-C cut it short."""
@@ -173,7 +189,7 @@ class _Display:
         return True
 
     def _on_finished(self, outcome: Outcome) -> None:
-        self._progress.count(as_expected=isinstance(outcome, Result) and outcome.as_expected)
+        self._progress.count(as_expected=not isinstance(outcome, InternalError) and outcome.as_expected)
         while self._printed in self._run.outcomes:
             # Counted first, so that Ctrl-C in between cannot print it twice.
             self._printed += 1
@@ -184,7 +200,9 @@ class _Display:
         self._progress.clear()
         if isinstance(outcome, InternalError):
             return _complain(outcome)
-        sys.stdout.write(self._line(outcome) + "\n")
+        sys.stdout.write(
+            (self._line(outcome) if isinstance(outcome, Result) else self._experiment_line(outcome)) + "\n"
+        )
 
 
 def _complain(message: object) -> None:

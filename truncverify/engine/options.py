@@ -30,6 +30,8 @@ class Options:
     """Admissible points to test on each claim that is not refuted, whatever the time that takes."""
     threads: int = 1
     """For each claim's ``samples``. A run shares its cores among its workers."""
+    full: bool = False
+    """Whether experiments run at full size."""
 
     def __post_init__(self) -> None:
         if self.device not in DEVICES:

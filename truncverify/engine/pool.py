@@ -1,4 +1,4 @@
-"""Decides one claim at a time in a warm worker, and holds it to its time and memory limits."""
+"""Runs one claim or experiment at a time in a warm worker, and holds it to its time and memory limits."""
 
 from __future__ import annotations
 
@@ -10,20 +10,26 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from queue import Empty
-from typing import Any, cast
+from typing import Any, Generic, TypeVar, cast
 from weakref import WeakSet
 
 from truncverify.engine.options import Options
 from truncverify.engine.process import WorkerProcess
+from truncverify.engine.worker import Subject
 from truncverify.errors import InputError, InternalError
 from truncverify.reading.claim import Claim
 from truncverify.result import Result, Verdict
+from truncverify.solvers.experiment import Experiment, ExperimentResult
 
 GRACE_SECONDS = 0.25
 """Time past the limit for a search that stops by itself to hand in its result."""
 POLL_SECONDS = 0.05
+FULL_SIZE_TIME = 30
+"""The multiple of the time limit that an experiment gets at full size."""
 _START_UP_SECONDS = 300
 _RETIRE_AT_SHARE_OF_MEMORY = 1 / 3
+
+Answer = TypeVar("Answer", Result, ExperimentResult)
 
 
 class Stopped(Exception):
@@ -62,13 +68,16 @@ class Pool:
         """
         if claim.error is not None:
             return Result(claim, Verdict.ERROR, message=str(claim.error))
-        while worker := self._take_idle():
-            # It may have ended while it waited, which is no fault of this claim.
-            with suppress(StartError):
-                return self._conclude(_Attempt(worker, claim, options, stop, certificate), preload, on_progress)
-        worker = WorkerProcess(self._decide_name)
-        self._workers.add(worker)
-        return self._conclude(_Attempt(worker, claim, options, stop, certificate), preload, on_progress)
+        attempt = _Attempt(certificate or claim.text, Result(claim, Verdict.UNDECIDED), claim.place, options, stop)
+        result = self._carry_out(attempt, preload, on_progress)
+        claim = replace(result.claim, id=claim.id) if certificate else claim
+        return replace(result, claim=claim, device=attempt.device)
+
+    def run_experiment(self, experiment: Experiment, options: Options, stop: threading.Event) -> ExperimentResult:
+        """On the CPU, so that a seed means the same everywhere. Raises InternalError if the experiment's code fails."""
+        options = replace(options, timeout=options.timeout * (FULL_SIZE_TIME if options.full else 1), device="cpu")
+        attempt = _Attempt(experiment, ExperimentResult(experiment), f"experiment '{experiment.id}'", options, stop)
+        return self._carry_out(attempt, False, lambda _: None)
 
     def close(self) -> None:
         """End the idle workers. The pool starts new ones if it is used again."""
@@ -85,34 +94,43 @@ class Pool:
             worker.disown()
         self._idle, self._workers = [], WeakSet()
 
-    def _conclude(self, attempt: _Attempt, preload: bool, on_progress: Callable[[Result], None]) -> Result:
+    def _carry_out(self, attempt: _Attempt[Answer], preload: bool, on_progress: Callable[[Result], None]) -> Answer:
+        while worker := self._take_idle():
+            # It may have ended while it waited, which is no fault of this claim.
+            with suppress(StartError):
+                return self._conclude(attempt, worker, preload, on_progress)
+        worker = WorkerProcess(self._decide_name)
+        self._workers.add(worker)
+        return self._conclude(attempt, worker, preload, on_progress)
+
+    def _conclude(
+        self, attempt: _Attempt[Answer], worker: WorkerProcess, preload: bool, on_progress: Callable[[Result], None]
+    ) -> Answer:
         try:
-            return attempt.run(preload, on_progress)
+            return attempt.run(worker, preload, on_progress)
         finally:
             if attempt.reusable:
-                self._idle.append(attempt.worker)
+                self._idle.append(worker)
             else:
-                attempt.worker.kill()
+                worker.kill()
 
 
-class _Attempt:
-    """One claim in one worker."""
+class _Attempt(Generic[Answer]):
+    """One claim or experiment in a worker. ``blank`` is its result if the worker hands in nothing."""
 
-    def __init__(
-        self, worker: WorkerProcess, claim: Claim, options: Options, stop: threading.Event, certificate: bytes | None
-    ) -> None:
-        self.worker, self.claim, self.options, self.stop = worker, claim, options, stop
-        self.certificate = certificate
+    def __init__(self, subject: Subject, blank: Answer, place: str, options: Options, stop: threading.Event) -> None:
+        self.subject, self.place, self.options, self.stop = subject, place, options, stop
+        self.blank: Answer = blank
         self.reusable = False
         self.gigabytes = 0.0
 
-    def run(self, preload: bool, on_progress: Callable[[Result], None]) -> Result:
-        self.worker.send((self.certificate or self.claim.text, self.options, preload))
-        pid, device = self._await_start()
+    def run(self, worker: WorkerProcess, preload: bool, on_progress: Callable[[Result], None]) -> Answer:
+        self.worker = worker
+        worker.send((self.subject, self.options, preload))
+        pid, self.device = self._await_start()
         start = time.perf_counter()
         result = self._await_result(pid, start + self.options.timeout, on_progress)
-        claim = replace(result.claim, id=self.claim.id) if self.certificate else self.claim
-        return replace(result, claim=claim, seconds=result.seconds or time.perf_counter() - start, device=device)
+        return replace(result, seconds=result.seconds or time.perf_counter() - start)
 
     def _next_message(self) -> tuple[str, Any]:
         if self.stop.is_set():
@@ -135,8 +153,8 @@ class _Attempt:
                     raise StartError(f"a worker process could not start: {reason}")
         raise StartError(f"a worker process did not start within {_START_UP_SECONDS} s")
 
-    def _await_result(self, pid: int, deadline: float, on_progress: Callable[[Result], None]) -> Result:
-        best = Result(self.claim, Verdict.UNDECIDED)
+    def _await_result(self, pid: int, deadline: float, on_progress: Callable[[Result], None]) -> Answer:
+        best = self.blank
         measured_at = time.perf_counter()
         while True:
             kind, content = self._next_message()
@@ -144,12 +162,12 @@ class _Attempt:
             if kind in ("done", "unreadable"):
                 # What a worker has cached must not count against a later claim.
                 self.reusable = self.gigabytes < _RETIRE_AT_SHARE_OF_MEMORY * self.options.memory
-                if kind == "unreadable":
-                    return Result(self.claim, Verdict.ERROR, message=str(content.within(self.claim.place)))
-                return cast(Result, content)
+                if kind == "unreadable" and isinstance(best, Result):
+                    content = Result(best.claim, Verdict.ERROR, message=str(content.within(self.place)))
+                return cast(Answer, content)
             if kind == "fault":
-                raise InternalError(content, self.claim.place)
-            if kind == "progress":
+                raise InternalError(content, self.place)
+            if kind == "progress" and isinstance(best, Result):
                 # A certificate has been checked already, and stands even if the tests after it are cut short.
                 verdict = Verdict.UNDECIDED if content.certificate is None else content.verdict
                 best = replace(content, verdict=verdict, seconds=0.0)

@@ -1,4 +1,4 @@
-"""Decides many claims side by side."""
+"""Runs many claims and experiments side by side."""
 
 from __future__ import annotations
 
@@ -16,23 +16,30 @@ from truncverify.engine.pool import POLL_SECONDS, SHARED_POOL, Pool, StartError
 from truncverify.errors import InternalError
 from truncverify.reading.claim import Claim
 from truncverify.result import Result
+from truncverify.solvers.experiment import Experiment, ExperimentResult
 
-Outcome = Result | InternalError
+Outcome = Result | ExperimentResult | InternalError
 
 
 class Run:
-    """The claims of one call. What has finished stays available, however the call ends."""
+    """The claims and experiments of one call. What has finished stays available, however the call ends."""
 
     def __init__(
-        self, claims: Sequence[Claim], options: Options, pool: Pool = SHARED_POOL, certificates: Sequence[bytes] = ()
+        self,
+        claims: Sequence[Claim],
+        options: Options,
+        pool: Pool = SHARED_POOL,
+        certificates: Sequence[bytes] = (),
+        experiments: Sequence[Experiment] = (),
     ) -> None:
         """``certificates``, one for each claim, are for a pool that replays them."""
         self.claims, self.options, self._pool, self._certificates = claims, options, pool, certificates
-        self.jobs = min(options.jobs or usable_cores(), len(claims))
+        self.tasks: list[Claim | Experiment] = [*claims, *experiments]
+        self.jobs = min(options.jobs or usable_cores(), len(self.tasks))
         # One easy claim should not wait for libraries that it never uses, if its limit has room for those that it does.
         self._preload = not certificates and (len(claims) > 1 or options.timeout < Options.timeout)
         self.outcomes: dict[int, Outcome] = {}
-        """By the claim's index."""
+        """By the index in ``tasks``."""
         self._points: dict[int, int] = {}
         self._worker_options = replace(options, threads=(options.jobs or usable_cores()) // max(1, self.jobs))
 
@@ -51,6 +58,10 @@ class Run:
         return [outcome for _, outcome in sorted(self.outcomes.items()) if isinstance(outcome, Result)]
 
     @property
+    def experiment_results(self) -> list[ExperimentResult]:
+        return [outcome for _, outcome in sorted(self.outcomes.items()) if isinstance(outcome, ExperimentResult)]
+
+    @property
     def faults(self) -> list[InternalError]:
         return [outcome for _, outcome in sorted(self.outcomes.items()) if isinstance(outcome, InternalError)]
 
@@ -63,8 +74,10 @@ class Run:
     def execute(
         self, on_finished: Callable[[Outcome], None] = lambda _: None, on_waiting: Callable[[], None] = lambda: None
     ) -> None:
-        """Decide every claim. The callbacks run in this thread: as each claim finishes, and often in between."""
-        waiting, stop = deque(enumerate(self.claims)), threading.Event()
+        """Run every task. The callbacks run in this thread: as each task finishes, and often in between."""
+        # The longest first, or the run would end with one worker busy and the others idle.
+        seconds = [task.seconds if isinstance(task, Experiment) else 0 for task in self.tasks]
+        waiting, stop = deque(sorted(range(len(seconds)), key=lambda index: -seconds[index])), threading.Event()
         finished: SimpleQueue[Outcome | BaseException] = SimpleQueue()
         lanes = [
             threading.Thread(target=self._lane, args=(waiting, finished, stop), daemon=True) for _ in range(self.jobs)
@@ -72,7 +85,7 @@ class Run:
         try:
             for lane in lanes:
                 lane.start()
-            for _ in self.claims:
+            for _ in self.tasks:
                 outcome = _take(finished, on_waiting)
                 if isinstance(outcome, StartError) or not isinstance(outcome, Outcome):
                     raise outcome
@@ -82,24 +95,14 @@ class Run:
             for lane in filter(threading.Thread.is_alive, lanes):
                 lane.join()
 
-    def _lane(
-        self, waiting: deque[tuple[int, Claim]], finished: SimpleQueue[Outcome | BaseException], stop: threading.Event
-    ) -> None:
+    def _lane(self, waiting: deque[int], finished: SimpleQueue[Outcome | BaseException], stop: threading.Event) -> None:
         while not stop.is_set():
             try:
-                index, claim = waiting.popleft()
+                index = waiting.popleft()
             except IndexError:
                 return
-            certificate = self._certificates[index] if self._certificates else None
             try:
-                self.outcomes[index] = self._pool.decide(
-                    claim,
-                    self._worker_options,
-                    stop,
-                    preload=self._preload,
-                    certificate=certificate,
-                    on_progress=partial(self._note, index),
-                )
+                self.outcomes[index] = self._carry_out(index, stop)
             except StartError as error:
                 return finished.put(error)
             except InternalError as fault:
@@ -107,6 +110,19 @@ class Run:
             except BaseException as error:
                 return finished.put(error)
             finished.put(self.outcomes[index])
+
+    def _carry_out(self, index: int, stop: threading.Event) -> Result | ExperimentResult:
+        task = self.tasks[index]
+        if isinstance(task, Experiment):
+            return self._pool.run_experiment(task, self._worker_options, stop)
+        return self._pool.decide(
+            task,
+            self._worker_options,
+            stop,
+            preload=self._preload,
+            certificate=self._certificates[index] if self._certificates else None,
+            on_progress=partial(self._note, index),
+        )
 
 
 def _take(finished: SimpleQueue[Outcome | BaseException], on_waiting: Callable[[], None]) -> Outcome | BaseException:

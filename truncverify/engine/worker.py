@@ -13,6 +13,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from queue import Empty, SimpleQueue
@@ -22,6 +23,7 @@ from truncverify.engine.options import Options
 from truncverify.errors import InputError
 from truncverify.reading.claim import ClaimText
 from truncverify.result import Result, Verdict
+from truncverify.solvers.experiment import Experiment, ExperimentResult
 
 GREETING = b"truncverify worker\n"
 IDLE_SECONDS = 300
@@ -31,8 +33,8 @@ _PR_SET_PDEATHSIG = 1
 # The searches import these only when they need them.
 _SLOW_IMPORTS = ("numpy.random", "scipy.special", "llvmlite.binding", "hypothesis.strategies")
 
-Subject = ClaimText | bytes
-"""A claim, or a certificate's JSON text."""
+Subject = ClaimText | bytes | Experiment
+"""Bytes are a certificate's JSON text."""
 Decide = Callable[[Any, Options, Callable[[Result], None]], Result]
 Send = Callable[[str, Any], None]
 
@@ -90,6 +92,10 @@ def _answer(decide: Decide, subject: Subject, options: Options, preload: bool, s
         return send("refused", error)
     for library in _SLOW_IMPORTS if preload else ():
         import_module(library)
+    if isinstance(subject, Experiment):
+        # Its imports do not count against its time. If they fail, they do so again below, as its own fault.
+        with suppress(Exception):
+            subject.load()
     send("started", (os.getpid(), options.device))
     with open(os.devnull, "wb") as nowhere:
         patience = min(options.timeout + _ORPHAN_SECONDS, _LONGEST_WATCHDOG_SECONDS)
@@ -102,16 +108,11 @@ def _answer(decide: Decide, subject: Subject, options: Options, preload: bool, s
 
         start = time.perf_counter()
         try:
-            if isinstance(subject, ClaimText):
-                subject.problem  # noqa: B018 - reading can be slow too, so it happens here, under the limits
-            result = decide(subject, options, progress)
-            if result.verdict is Verdict.ERROR:
-                raise InputError(result.message)
-            if result.comparison:
-                from truncverify.explanation.comparisons import as_written
-
-                result = replace(result, comparison=as_written(result.claim.text, result.comparison)[0])
+            result = _work(decide, subject, options, progress)
         except InputError as error:
+            if isinstance(subject, Experiment):
+                # It takes no input from the user.
+                return send("fault", traceback.format_exc())
             return send("unreadable", error)
         except MemoryError:
             return send("exhausted", None)
@@ -120,3 +121,20 @@ def _answer(decide: Decide, subject: Subject, options: Options, preload: bool, s
         finally:
             faulthandler.cancel_dump_traceback_later()
     send("done", replace(result, seconds=time.perf_counter() - start))
+
+
+def _work(
+    decide: Decide, subject: Subject, options: Options, progress: Callable[[Result], None]
+) -> Result | ExperimentResult:
+    if isinstance(subject, Experiment):
+        return subject.run(options.seed, full=options.full)
+    if isinstance(subject, ClaimText):
+        subject.problem  # noqa: B018 - reading can be slow too, so it happens here, under the limits
+    result = decide(subject, options, progress)
+    if result.verdict is Verdict.ERROR:
+        raise InputError(result.message)
+    if result.comparison:
+        from truncverify.explanation.comparisons import as_written
+
+        result = replace(result, comparison=as_written(result.claim.text, result.comparison)[0])
+    return result

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 from truncverify.errors import InputError
 from truncverify.result import Result, Verdict
+from truncverify.solvers.experiment import ExperimentResult
+from truncverify.solvers.findings import Finding, Rate, Table
 
 if TYPE_CHECKING:
     from truncverify.engine.replays import Replay
@@ -31,6 +33,31 @@ def result_line(result: Result) -> str:
         "message": result.message or None,
     }
     return _line(row)
+
+
+def experiment_line(result: ExperimentResult) -> str:
+    """It has a ``kind`` and no ``verdict``, so that no reader takes it for a claim."""
+    checks = [
+        _finding(check.title, check.finding) | {"controls": [_finding(*control) for control in check.controls.items()]}
+        for check in result.checks
+    ]
+    row: dict[str, object] = {
+        "kind": "experiment",
+        "id": result.id,
+        "outcome": result.outcome,
+        "seconds": round(result.seconds, 6),
+        "as_expected": result.as_expected,
+        "checks": checks or None,
+        "tables": [asdict(part) for part in result.parts if isinstance(part, Table)] or None,
+        "remarks": [part for part in result.parts if isinstance(part, str)] or None,
+        "message": result.message or None,
+    }
+    return _line(row)
+
+
+def _finding(title: str, finding: Finding) -> dict[str, object]:
+    figures = asdict(finding) if isinstance(finding, Rate) else {}
+    return {"title": title, "outcome": finding.outcome, "detail": finding.detail, **figures}
 
 
 def replay_line(replay: Replay, *, proof: bool) -> str:

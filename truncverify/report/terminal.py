@@ -5,11 +5,12 @@ from __future__ import annotations
 import shutil
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TextIO
 
 from truncverify.result import Result, Verdict
 from truncverify.result_text import brief, counted, details, printable, status
+from truncverify.solvers.experiment import ExperimentResult
 
 _STATUS_WIDTH = len("tested, not proved")
 _LOG_EVERY_SECONDS = 10
@@ -33,21 +34,39 @@ def claim_text(result: Result, *, proof: bool = False) -> str:
     return "\n".join([line, *(f"  {detail}" for detail in lines)])
 
 
+def experiment_text(result: ExperimentResult) -> str:
+    """An experiment's entry in ``verify``. Its checks are listed if any went wrong."""
+    line = f"{result.outcome:<{_STATUS_WIDTH}}  {result.id}  ({result.seconds:.2f} s)"
+    if result.as_expected:
+        return line
+    return "\n".join([f"{line}  [expected consistent]", *(f"    {detail}" for detail in result.details())])
+
+
 def timing_text(results: Sequence[Result], seconds: float) -> str:
     devices = " and the ".join(sorted({result.device.upper() for result in results if result.device}))
     return f"{seconds:.2f} s on the {devices}" if devices else f"{seconds:.2f} s"
 
 
-def summary_text(results: Sequence[Result], seconds: float, problems: Sequence[str]) -> str:
+def summary_text(
+    results: Sequence[Result], seconds: float, problems: Sequence[str], experiments: Sequence[ExperimentResult] = ()
+) -> str:
     """The counts, and then everything unexpected. ``problems`` are those that belong to no result."""
-    counts = "; ".join(f"{count:,} {words}" for words, count in Counter(map(status, results)).most_common())
+    counts = _counts_text(map(status, results))
     lines = [f"{counted(len(results), 'claim')} in {timing_text(results, seconds)}{': ' * bool(counts)}{counts}"]
+    if experiments:
+        outcomes = _counts_text(result.outcome for result in experiments)
+        lines.append(f"{counted(len(experiments), 'experiment')} (statistical evidence, not proof): {outcomes}")
     if cut_short := [result for result in results if result.as_expected and result.message]:
         lines += [f"{len(cut_short):,} stopped early:", *(f"  {_summary_line(result)}" for result in cut_short)]
     unexpected = [_summary_line(result) for result in results if not result.as_expected]
+    unexpected += [f"experiment '{each.id}': {each.outcome}; {each.trouble}" for each in experiments if each.trouble]
     unexpected += [printable(problem.partition("\n")[0]) for problem in problems]
     lines.append(f"{len(unexpected):,} not as expected:" if unexpected else "All as expected.")
     return "\n".join([*lines, *(f"  {line}" for line in unexpected)])
+
+
+def _counts_text(statuses: Iterable[str]) -> str:
+    return "; ".join(f"{count:,} {words}" for words, count in Counter(statuses).most_common())
 
 
 def _summary_line(result: Result) -> str:
@@ -60,8 +79,10 @@ def _summary_line(result: Result) -> str:
 class Progress:
     """A line that is redrawn on a terminal. A log gets a plain line now and then."""
 
-    def __init__(self, total: int, stream: TextIO, sampling: Callable[[], tuple[int, int]] = lambda: (0, 0)) -> None:
-        self._sampling = sampling
+    def __init__(
+        self, total: int, stream: TextIO, sampling: Callable[[], tuple[int, int]] = lambda: (0, 0), noun: str = "claims"
+    ) -> None:
+        self._sampling, self._noun = sampling, noun
         self._total, self._stream, self._live = total, stream, stream.isatty()
         self._done = self._unexpected = 0
         self._drawn = ""
@@ -73,7 +94,7 @@ class Progress:
 
     def show(self) -> None:
         now = time.perf_counter()
-        text = f"{self._done:,}/{self._total:,} claims, {now - self._start:.0f} s"
+        text = f"{self._done:,}/{self._total:,} {self._noun}, {now - self._start:.0f} s"
         text += f", {self._unexpected:,} not as expected" * bool(self._unexpected)
         tested, wanted = self._sampling()
         text += f", {tested:,} of {wanted:,} samples" * bool(wanted)

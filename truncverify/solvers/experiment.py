@@ -80,14 +80,23 @@ class ExperimentResult:
     def as_expected(self) -> bool:
         return self.outcome is Outcome.CONSISTENT
 
+    @property
+    def trouble(self) -> str:
+        """Empty if it is as expected."""
+        return self.message or "; ".join(f"{check.title}: {check.trouble}" for check in self.checks if check.trouble)
+
     def __repr__(self) -> str:
         return f"<ExperimentResult {self.id!r}: {self.outcome}>"
 
     def __str__(self) -> str:
-        lines = [f"{self.outcome}: {self.id}", *filter(None, [self.message])]
+        return "\n  ".join([f"{self.outcome}: {self.id}", *self.details()])
+
+    def details(self) -> list[str]:
+        """A line for each check and each control."""
+        lines = [self.message] if self.message else []
         for check in self.checks:
             lines.append(f"{check.title}: {check.finding.outcome}; {check.finding.detail}")
             for title, control in check.controls.items():
                 passed = ", but a control must fail" if control.outcome is Outcome.CONSISTENT else ""
                 lines.append(f"  control, {title}: {control.outcome}{passed}; {control.detail}")
-        return "\n  ".join(lines)
+        return lines

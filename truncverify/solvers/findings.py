@@ -93,10 +93,20 @@ class Check:
             return Outcome.CONTRADICTED
         return Outcome.INCONCLUSIVE if Outcome.INCONCLUSIVE in controls else self.finding.outcome
 
+    @property
+    def trouble(self) -> str:
+        """Empty if the finding is consistent and every control is contradicted."""
+        faults = [] if self.finding.outcome is Outcome.CONSISTENT else [self.finding.detail]
+        for title, control in self.controls.items():
+            if control.outcome is not Outcome.CONTRADICTED:
+                state = "passed" if control.outcome is Outcome.CONSISTENT else "is inconclusive"
+                faults.append(f"the control '{title}' {state}")
+        return "; ".join(faults)
+
 
 @dataclass(frozen=True)
 class Table:
-    """Figures that are shown and not judged. Give a number as text to choose its digits."""
+    """Figures that are shown and not judged. Numbers become text of three digits; give text to choose others."""
 
     title: str
     columns: Sequence[str]
@@ -105,6 +115,13 @@ class Table:
     def __post_init__(self) -> None:
         if any(len(row) != len(self.columns) for row in self.rows):
             raise InputError(f"each row needs {len(self.columns)} entries, one for each column", place=self.title)
+        # Plain data, whatever NumPy type came in. JSON has no NaN.
+        cells = [[cell if isinstance(cell, str) else _number_text(cell) for cell in row] for row in self.rows]
+        object.__setattr__(self, "rows", cells)
+
+
+def _number_text(number: float) -> str:
+    return f"{number:,.0f}" if 100 <= abs(number) < 1e9 else f"{number:.3g}"
 
 
 def _test(finding: Finding) -> str | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,17 +11,20 @@ from truncverify.reading.claim import Claim
 from truncverify.reading.claim_file import ClaimFile, Paper, PaperResult
 from truncverify.report.html.standing import Badge, Entry, standing
 from truncverify.result import Result
+from truncverify.solvers.experiment import ExperimentResult
 
 
 @dataclass(eq=False)
 class Topic:
-    """One of a paper's results, with its claims."""
+    """One of a paper's results, with its claims and experiments."""
 
     result: PaperResult
     anchor: str
     statements: list[Entry]
     steps: list[Entry]
     badge: Badge
+    """From the claims alone: an experiment never changes it."""
+    experiments: list[ExperimentResult] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -70,7 +73,13 @@ def _key(claim: Claim) -> tuple[str, str, str]:
     return claim.id, claim.place, claim.text.statement
 
 
-def outline(files: Sequence[ClaimFile], results: Sequence[Result], *, incomplete: bool = False) -> list[Part]:
+def outline(
+    files: Sequence[ClaimFile],
+    results: Sequence[Result],
+    experiments: Mapping[Path, Sequence[ExperimentResult]],
+    *,
+    incomplete: bool = False,
+) -> list[Part]:
     found = {_key(result.claim): result for result in results}
     listed = {_key(claim) for file in files for claim in file.claims}
     if unlisted := tuple(result.claim for key, result in found.items() if key not in listed):
@@ -91,6 +100,14 @@ def outline(files: Sequence[ClaimFile], results: Sequence[Result], *, incomplete
         unread = incomplete or any(entry.claim.error for entry in part.entries)
         for result in part.paper.results if part.paper else ():
             part.topics.append(_topic(result, part.entries, anchors, unread=unread))
+    for folder, ran in experiments.items():
+        paper = next(file.paper for file in files if file.path.parent == folder)
+        topics = {topic.result.id: topic for part in parts if part.paper == paper for topic in part.topics}
+        for each in ran:
+            topic = topics[each.experiment.result]
+            topic.experiments.append(each)
+            if not topic.statements and not topic.steps:
+                topic.badge = Badge("Only simulated", "neutral")
     return parts
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import metadata, resources
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from truncverify.files import write_whole
 from truncverify.reading.claim_file import ClaimFile
 from truncverify.report.html.legend import legend
 from truncverify.report.html.outline import outline
+from truncverify.report.html.plot import plots
 from truncverify.report.html.proofs import lines, set_proofs
 from truncverify.report.html.sheet import Sheet, code
 from truncverify.report.html.standing import OURS, Entry, Outcome, tally
@@ -23,6 +24,7 @@ from truncverify.result_text import counted
 
 if TYPE_CHECKING:
     from truncverify.engine.options import Options
+    from truncverify.solvers.experiment import ExperimentResult
 
 _PACKAGE = "truncverify.report.html"
 
@@ -33,21 +35,27 @@ def write_report(
     folder: Path,
     options: Options,
     unread: Sequence[InputError] = (),
+    experiments: Mapping[Path, Sequence[ExperimentResult]] | None = None,
 ) -> Path:
     """Write ``folder/index.html``, whole or not at all.
 
     ``results`` may cover only some claims, but ``files`` must keep them all, or a result would be judged by a part of
-    its statement. ``unread`` holds the errors of files that could not be read.
+    its statement. ``unread`` holds the errors of files that could not be read. ``experiments`` are by their paper's
+    folder.
     """
     path = folder / "index.html"
-    write_whole(path, render(files, results, options, unread))
+    write_whole(path, render(files, results, options, unread, experiments or {}))
     return path
 
 
 def render(
-    files: Sequence[ClaimFile], results: Sequence[Result], options: Options, unread: Sequence[InputError] = ()
+    files: Sequence[ClaimFile],
+    results: Sequence[Result],
+    options: Options,
+    unread: Sequence[InputError],
+    experiments: Mapping[Path, Sequence[ExperimentResult]],
 ) -> str:
-    parts = outline(files, results, incomplete=bool(unread))
+    parts = outline(files, results, experiments, incomplete=bool(unread))
     entries = [entry for part in parts for entry in part.entries]
     builtins_used: set[str] = set()
     sheets = {entry: Sheet(builtins_used, entry.claim.text) for entry in entries}
@@ -59,11 +67,12 @@ def render(
     )
     environment.filters.update(prose=Sheet(builtins_used).prose, code=code, tally=tally, lines=lines, counted=counted)
     environment.globals.update(
-        sheets=sheets, proofs=dict(zip(proofs, proofs_as_html, strict=True)), Outcome=Outcome, OURS=OURS
+        sheets=sheets, proofs=dict(zip(proofs, proofs_as_html, strict=True)), Outcome=Outcome, OURS=OURS, plots=plots
     )
     return environment.get_template("page.html").render(
         parts=parts,
         entries=entries,
+        experiments=[result for group in experiments.values() for result in group],
         unread=unread,
         file_count=len(files),
         **_needing_attention(entries),
