@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from itertools import count
 from typing import TypeAlias
 
 import numpy as np
 from numpy.random import Generator
 
 from truncverify.errors import InputError
-from truncverify.solvers.models import Array
+from truncverify.solvers.models import Array, as_array, lengths
 
 Shape: TypeAlias = tuple[int, ...]
 Draw: TypeAlias = Callable[[Generator, Shape], Array]
@@ -34,9 +35,14 @@ def sphere(radius: float = 1.0) -> Draw:
 
     def draw(rng: Generator, shape: Shape) -> Array:
         X = rng.standard_normal(shape)
-        return X * (radius / np.sqrt(np.einsum("...d,...d->...", X, X)))[..., None]
+        return X * (radius / lengths(X))[..., None]
 
     return draw
+
+
+def rows_of(X: Array) -> Draw:
+    """Covariates uniform on a finite set."""
+    return lambda rng, shape: X.take(rng.integers(len(X), size=shape[:-1]), axis=0)
 
 
 def student(degrees: float) -> Draw:
@@ -87,16 +93,36 @@ def fresh_batches(generate: Callable[[Shape], Batch], repetitions: int, batch: i
         yield from zip(*generate(shape), strict=True)
 
 
-def resampled_batches(rng: Generator, X: Array, y: Array, repetitions: int, batch: int = 1) -> Iterator[Batch]:
+class Resampling:
+    """An endless iterator of minibatches from one data set. ``rows`` yields their row numbers instead."""
+
+    def __init__(self, rng: Generator, X: Array, y: Array, repetitions: int, batch: int) -> None:
+        X, y = as_array(X), as_array(y)
+        if X.ndim != 2 or y.shape != X.shape[:1] or not X.size:
+            raise InputError(f"X of shape {X.shape} and y of shape {y.shape} are not (n, d) and (n,) with n, d >= 1")
+        if not (np.isfinite(X).all() and np.isfinite(y).all()):
+            raise InputError("the data hold values that are not finite")
+        self.X, self.y, self.shape = np.ascontiguousarray(X), np.ascontiguousarray(y), (repetitions, batch)
+        block = _block_shape(repetitions, batch)
+        self.rows: Iterator[Array] = (rows for _ in count() for rows in rng.integers(len(y), size=block))
+
+    def __iter__(self) -> Resampling:
+        return self
+
+    def __next__(self) -> Batch:
+        rows = np.asarray(next(self.rows), like=self.X)
+        return self.X.take(rows, axis=0), self.y.take(rows)
+
+
+def resampled_batches(rng: Generator, X: Array, y: Array, repetitions: int, batch: int = 1) -> Resampling:
     """Rows of one data set, drawn with replacement and independently in each repetition."""
-    if X.ndim != 2 or y.shape != X.shape[:1] or not len(y):
-        raise InputError(f"X of shape {X.shape} and y of shape {y.shape} are not (n, d) and (n,) with n >= 1")
-    if not (np.isfinite(X).all() and np.isfinite(y).all()):
-        raise InputError("the data hold values that are not finite")
-    shape = _block_shape(repetitions, batch)
-    while True:
-        for rows in rng.integers(len(y), size=shape):
-            yield X.take(rows, axis=0), y.take(rows)
+    return Resampling(rng, X, y, repetitions, batch)
+
+
+def next_batch(stream: Iterator[Batch]) -> Batch:
+    if (batch := next(stream, None)) is None:
+        raise InputError("the minibatches ran out before the last step")
+    return batch
 
 
 def _block_shape(repetitions: int, batch: int) -> Shape:

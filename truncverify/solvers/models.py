@@ -12,6 +12,7 @@ import numpy as np
 from truncverify.errors import InputError, suggestion
 from truncverify.evaluate.batch import Kernel
 from truncverify.evaluate.batch.arrays import as_floats
+from truncverify.evaluate.batch.cuda_backend import is_on_gpu
 from truncverify.evaluate.function import Function
 from truncverify.expression.build import build
 from truncverify.expression.graph import Expr, apply, substitute, variable
@@ -65,6 +66,7 @@ class Model:
 
 def margins(theta: Array, X: Array) -> Array:
     """theta.x for each sample."""
+    theta = as_array(theta)
     if X.ndim < 2 or X.shape[-1:] != theta.shape[-1:]:
         raise InputError(f"theta of shape {theta.shape} and X of shape {X.shape} are not (..., d) and (..., n, d)")
     return theta @ X.T if X.ndim == 2 else np.einsum("...d,...nd->...n", theta, X)
@@ -97,6 +99,20 @@ def _with_derivatives(truncation: str | None) -> list[Expr]:
         raise InputError(f"{truncation!r} is not {', '.join(TRUNCATIONS)} or an expression in x and alpha{hint}")
     phi, x = Function(truncation, "x", "alpha").expr, variable("x")
     return [phi, *(apply("diff", phi, x, x, value=order) for order in (1, 2))]
+
+
+def as_array(values: object) -> Array:
+    """A CuPy array as it is, and anything else as NumPy floats."""
+    return values if is_on_gpu(values) else as_floats(values)
+
+
+def lengths(vectors: Array) -> Array:
+    """Euclidean lengths along the last axis, even where the squares would overflow or underflow."""
+    squares = np.einsum("...d,...d->...", vectors, vectors)
+    if ((squares > 1e-290) & (squares < 1e290)).all():
+        return np.sqrt(squares)
+    largest = abs(vectors).max(axis=-1, keepdims=True)
+    return largest[..., 0] * np.linalg.norm(vectors / np.where(largest > 0, largest, 1), axis=-1)
 
 
 def real_number(value: object, name: str) -> float:
