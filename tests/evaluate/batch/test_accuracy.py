@@ -10,7 +10,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from truncverify import Function, InputError
+from truncverify import Function, InputError, quantities
+from truncverify.evaluate.batch import Kernel
+from truncverify.evaluate.batch.program import trace
+from truncverify.evaluate.batch.recipes import probit
 from truncverify.evaluate.precise import Evaluator
 from truncverify.expression.build import build
 from truncverify.expression.graph import number, substitute
@@ -229,3 +232,15 @@ def test_table_of_hard_truncated_normals(evaluate):
     assert_close(got[0], log_mass, 1e-12 * abs(log_mass), table[:3])
     assert_close(got[1], mean, 1e-13 * (abs(mean) + np.sqrt(variance)), table[:3])
     assert_close(got[2], variance, 1e-13 * variance, table[:3])
+
+
+@pytest.mark.parametrize("name", ["loglik", "gradient", "hessian"])
+def test_the_textbook_path_of_the_probit_stays_near_the_careful_one(name):
+    """Far more points than Arb could check, around the limits at which one path gives way to the other."""
+    random, count = np.random.default_rng(0), 200_000
+    ends = 10 ** random.uniform(-3.5, 1.2, (2, count)) * [[-1], [1]]
+    points = np.array(
+        [random.uniform(-9, 9, count) * random.choice([1, 0.3], count), random.integers(2, size=count), *ends]
+    )
+    (wanted,) = Kernel(trace(getattr(probit, f"_careful_{name}"), 4))(*points)
+    assert_close(getattr(quantities, f"probit_{name}")(*points), wanted, 5e-13 * abs(wanted), points)

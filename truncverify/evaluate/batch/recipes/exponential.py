@@ -12,6 +12,7 @@ from truncverify.evaluate.batch.program import (
     at_least,
     at_most,
     bits,
+    call,
     clip,
     copysign,
     equal,
@@ -22,6 +23,7 @@ from truncverify.evaluate.batch.program import (
     product_error,
     rint,
     select,
+    shared_routine,
     sqrt,
 )
 from truncverify.evaluate.batch.recipes.polynomials import fit, polynomial, split
@@ -69,6 +71,17 @@ def expm1(x: Value) -> Value:
     k, p = _reduced_expm1(clip(x, -40, 710))
     half_scale = _two_to(k - 1)
     return select(equal(k, 0), p, 2 * muladd(half_scale, p, half_scale - 0.5))
+
+
+def _decay(x: Value) -> list[Value]:
+    k, p = _reduced_expm1(at_least(x, -708))
+    scale = _two_to(k)
+    return [muladd(scale, p, scale), muladd(-scale, p, 1 - scale)]
+
+
+def decay(x: Value) -> list[Value]:
+    """exp(x) and 1 - exp(x) for x <= 0, for the price of one. The first stops falling at 3e-308."""
+    return call(shared_routine(_decay), x)
 
 
 def _reduced_log(x: Value) -> tuple[Value, Value]:

@@ -138,5 +138,5 @@ def probit_hessian(mu: Value, y: Value, a: Value, b: Value) -> Value:
     p, q = zero.mass * inverse, one.mass * inverse
     if_one, if_zero = y * p * (change - q * gap * gap), (1 - y) * q * (change + p * gap * gap)
     error = sum((1 + part.growth) * muladd(part.mean, part.mean, 1) for part in (zero, one))
-    kept &= error * (abs(y) * p + abs(1 - y) * q) < 2 * _MOST_GROWTH * (abs(if_one) + abs(if_zero))
+    kept &= error * (abs(y) * p + abs(1 - y) * q) < 4 * _MOST_GROWTH * (abs(if_one) + abs(if_zero))
     return _unless_lost(if_one - if_zero, kept, _careful_hessian, mu, y, a, b)

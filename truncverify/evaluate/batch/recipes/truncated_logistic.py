@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from truncverify.evaluate.batch.program import Value, at_least, muladd, recipe, select
-from truncverify.evaluate.batch.recipes.exponential import exp, expm1, log, log1p, softplus
+from truncverify.evaluate.batch.recipes.exponential import decay, exp, expm1, log, log1p, sigmoid, softplus
 
 _SAFE_EXPONENT, _SAFE_SIZE = 200, 1e-100
 
@@ -45,9 +45,26 @@ def _careful_loglik(m: Value, y: Value, a: Value, b: Value) -> Value:
     return y * select(rare_one, one, likelier) + (1 - y) * select(rare_one, likelier, zero)
 
 
+def _moderate_odds(m: Value, a: Value, b: Value) -> tuple[Value, Value, Value, Value]:
+    """Numbers in proportion to the masses of labels 0 and 1, their factor, and where they may leave the floats."""
+    against, (at_a, within_a), (at_b, within_b) = exp(-m), decay(a), decay(-b)
+    below, above = muladd(at_a, against, 1), against + at_b
+    extreme = ~((abs(m) < _SAFE_EXPONENT) & (a < -_SAFE_SIZE) & (b > _SAFE_SIZE))
+    return above * within_a, below * within_b, against / ((1 + against) * below * above), extreme
+
+
 @recipe
 def logistic_loglik(m: Value, y: Value, a: Value, b: Value) -> Value:
-    against = exp(-m)
-    zero, one = (against + exp(-b)) * -expm1(a), muladd(exp(a), against, 1) * -expm1(-b)
-    extreme = ~((abs(m) < _SAFE_EXPONENT) & (a < -_SAFE_SIZE) & (b > _SAFE_SIZE))
+    zero, one, _, extreme = _moderate_odds(m, a, b)
     return select(extreme, _careful_loglik(m, y, a, b, where=extreme), label_loglik(y, zero, one))
+
+
+@recipe
+def _careful_gradient(m: Value, y: Value, a: Value, b: Value) -> Value:
+    return (1 - y) * sigmoid(b - m) * sigmoid(m) * expm1(-b) - y * sigmoid(-m) * sigmoid(m - a) * expm1(a)
+
+
+@recipe
+def logistic_gradient(m: Value, y: Value, a: Value, b: Value) -> Value:
+    zero, one, factor, extreme = _moderate_odds(m, a, b)
+    return select(extreme, _careful_gradient(m, y, a, b, where=extreme), (y * zero - (1 - y) * one) * factor)
