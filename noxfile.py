@@ -26,7 +26,7 @@ def install_project(session: nox.Session, *extras: str) -> None:
 
 @nox.session
 def verify(session: nox.Session) -> None:
-    """Check both papers and write reports/index.html."""
+    """Check both papers, run their experiments and write reports/index.html."""
     install_project(session)
     session.run("truncverify", "verify", "--report", "reports", *session.posargs)
 

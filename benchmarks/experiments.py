@@ -42,7 +42,7 @@ def main() -> int:
                 if isinstance(findings[0], Rate):
                     slopes = [rate.slope for rate in findings]
                     role = checks[0].title if findings[0] is checks[0].finding else "  control"
-                    print(f"  {role}: slopes {min(slopes):.2f} to {max(slopes):.2f}")
+                    print(f"  {role}: slopes {min(slopes):z.2f} to {max(slopes):z.2f}")
         for seed, result in enumerate(results):
             if not result.as_expected:
                 print(f"  seed {seed}: {result.trouble}")

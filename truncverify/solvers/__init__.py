@@ -7,12 +7,17 @@ if TYPE_CHECKING:
     from truncverify.solvers.descent import DivergenceError, at_steps, averaged, sgd, sngd
     from truncverify.solvers.fitting import Fit, fit_truncated_logistic, fit_truncated_probit
     from truncverify.solvers.models import linear_regression
+    from truncverify.solvers.rates import Bound, Exponent, ExponentAtMost, check_rate
 
 __all__ = [
+    "Bound",
     "DivergenceError",
+    "Exponent",
+    "ExponentAtMost",
     "Fit",
     "at_steps",
     "averaged",
+    "check_rate",
     "fit_truncated_logistic",
     "fit_truncated_probit",
     "linear_regression",
@@ -26,6 +31,7 @@ _HOMES = {
     **dict.fromkeys(["logistic_regression", "probit_regression"], "classifiers"),
     **dict.fromkeys(["DivergenceError", "at_steps", "averaged", "sgd", "sngd"], "descent"),
     **dict.fromkeys(["Fit", "fit_truncated_logistic", "fit_truncated_probit"], "fitting"),
+    **dict.fromkeys(["Bound", "Exponent", "ExponentAtMost", "check_rate"], "rates"),
     "linear_regression": "models",
 }
 

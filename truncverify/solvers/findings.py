@@ -43,8 +43,8 @@ class Rate:
 
     @property
     def detail(self) -> str:
-        low, high = self.interval
-        return f"predicted {self.prediction}; measured slope {self.slope:.2f} [{low:.2f}, {high:.2f}]; {self.reason}"
+        interval = "[{:z.2f}, {:z.2f}]".format(*self.interval)
+        return f"predicted {self.prediction}; measured slope {self.slope:z.2f} {interval}; {self.reason}"
 
     def __str__(self) -> str:
         return f"{self.outcome}: {self.detail}"

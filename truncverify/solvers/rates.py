@@ -61,7 +61,7 @@ class ExponentAtMost(Exponent):
         return -math.inf, self.value + self.tolerance
 
     def __str__(self) -> str:
-        return f"slope at most {self.value:g} + {self.tolerance:g}"
+        return f"slope at most {self.value:g} (tolerance {self.tolerance:g})"
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ def _judge_slope(
         return Outcome.INCONCLUSIVE, "part of the interval is outside the prediction"
     # A steep start can hide a plateau from a single line.
     if later[0] > most or later[1] < least:
-        return Outcome.INCONCLUSIVE, f"the larger sizes have another slope, in [{later[0]:.2f}, {later[1]:.2f}]"
+        return Outcome.INCONCLUSIVE, f"the larger sizes have another slope, in [{later[0]:z.2f}, {later[1]:z.2f}]"
     return Outcome.CONSISTENT, "the whole interval is within the prediction"
 
 
