@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from proofs_checks import FOLDERS
+from proofs_checks import FOLDERS, experiments
 from truncverify.checker.witness import examine
 from truncverify.expression.build import build
 from truncverify.expression.syntax import parse
@@ -59,12 +59,13 @@ def test_titles_tell_the_claims_of_a_section_apart(file):
 
 
 @pytest.mark.parametrize("folder", SECTIONS)
-def test_every_result_is_described_and_has_claims(folder):
+def test_every_result_is_described_and_has_claims_or_experiments(folder):
     paper = SECTIONS[folder][0].paper
     assert all(file.paper == paper for file in SECTIONS[folder])
     assert all((paper.authors, paper.venue, paper.note))
     assert all(result.summary and result.source and result.note for result in paper.results)
     served = {claim.states or claim.supports for claim in _claims(folder)}
+    served |= {experiment.result for experiment in experiments()[SECTIONS[folder][0].path.parent]}
     assert sorted(result.id for result in paper.results) == sorted(served)
 
 
