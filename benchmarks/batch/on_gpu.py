@@ -3,19 +3,21 @@
 from functools import partial
 
 import jax
+import jax.dlpack
 import peers
 from cases import CLAIMS, RANGES, Case
 from measuring import check_agreement, row, side_by_side, target
 from searches import plain_in_jax, plain_search, same_in_jax, sweep_of
 
-from truncverify.evaluate.batch.devices import choose_device
+from truncverify.evaluate.batch.devices import gpu_obstacle
 
 _CHEAP = ("affine", "cauchy-schwarz", "huber", "clipping")
 
 
 def gpu(cases: list[Case]) -> None:
     """On the card: milliseconds for 1e8 points, then billions of searched points a second."""
-    choose_device("gpu")
+    if obstacle := gpu_obstacle():
+        raise SystemExit(f"no usable GPU: {obstacle}")
     import cupy
     import cupyx.scipy.special
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import deque
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from numbers import Real
@@ -86,14 +87,27 @@ def run_in_pieces(run: Runner, inputs: Sequence[Array], outputs: Sequence[Array]
                 for chunks in iterator:
                     run(len(chunks[-1]), chunks)
 
-    starts = range(0, count, piece)
-    stops = [*starts[1:], count]
-    if threads == 1 or len(starts) == 1:
-        for start, stop in zip(starts, stops, strict=True):
-            run_range(start, stop)
-        return
+    waiting = deque(range(0, count, piece))
+
+    def work() -> None:
+        try:
+            while True:
+                try:
+                    start = waiting.popleft()
+                except IndexError:
+                    return
+                run_range(start, min(start + piece, count))
+        finally:
+            # After an error or Ctrl-C, the other threads stop at their next piece.
+            waiting.clear()
+
+    if (helpers := min(threads, len(waiting)) - 1) == 0:
+        return work()
     from concurrent.futures import ThreadPoolExecutor
 
     # The threads last for one call, so none is missing after a fork.
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(run_range, starts, stops))
+    with ThreadPoolExecutor(helpers) as pool:
+        futures = [pool.submit(work) for _ in range(helpers)]
+        work()
+    for future in futures:
+        future.result()
