@@ -69,6 +69,13 @@ def bench(session: nox.Session) -> None:
     session.run("python", "benchmarks/batch", *session.posargs)
 
 
+@nox.session
+def bench_solvers(session: nox.Session) -> None:
+    """Time SGD beside scikit-learn, and the fits beside statsmodels."""
+    install_project(session, "bench")
+    session.run("python", "benchmarks/solvers.py")
+
+
 @nox.session(reuse_venv=False)
 def wheel(session: nox.Session) -> None:
     """Install from a built wheel and from a git URL (the last commit), and use each in another folder."""

@@ -6,6 +6,7 @@
 %Job = type { i64, ptr, ptr, ptr, ptr, ptr, ptr, ptr }
 
 declare double @llvm.vector.reduce.fadd.v${d}f64(double, <$d x double>)
+declare void @llvm.prefetch.p0(ptr, i32, i32, i32)
 declare i64 @llvm.umin.i64(i64, i64)
 
 define double @entry(ptr %job.at, ptr %rows, ptr %theta, ptr %result, double %size) nounwind {
@@ -23,8 +24,9 @@ start:
 
 next_block:
   %done = phi i64 [0, %start], [%done.next, %block_done]
-  %zeros.before = phi <$d x double> [zeroinitializer, %start], [%zeros.next, %block_done]
+  %zeros.before = phi double [0.0, %start], [%zeros.next, %block_done]
   %left = sub i64 %count, %done
+  %last = sub i64 %left, 1
   %length = call i64 @llvm.umin.i64(i64 %left, i64 $block)
   %block.rows = getelementptr i64, ptr %rows, i64 %done
   %block.theta = getelementptr %Row, ptr %theta, i64 %done
@@ -57,7 +59,7 @@ slope:
 
 update:
   %j = phi i64 [0, %slope], [%j.next, %update]
-  %zeros = phi <$d x double> [%zeros.before, %slope], [%zeros.next, %update]
+  %zeros = phi double [%zeros.before, %slope], [%zeros.next, %update]
   %row2.at = getelementptr i64, ptr %block.rows, i64 %j
   %row2 = load i64, ptr %row2.at
   %x2.at = getelementptr %Row, ptr %X, i64 %row2
@@ -73,8 +75,21 @@ update:
   %new = fsub <$d x double> %old, %move
   %new.at = getelementptr %Row, ptr %block.result, i64 %j
   store <$d x double> %new, ptr %new.at, align 1
-  %zero = fsub <$d x double> %new, %new
-  %zeros.next = fadd <$d x double> %zeros, %zero
+  %differences = fsub <$d x double> %new, %new
+  %zero = call reassoc double @llvm.vector.reduce.fadd.v${d}f64(double -0.0, <$d x double> %differences)
+  %zeros.next = fadd double %zeros, %zero
+  ; Random rows of a large data set miss the cache, so ask now for the next block's.
+  %ahead = add i64 %j, $block
+  %ahead.within = call i64 @llvm.umin.i64(i64 %ahead, i64 %last)
+  %later.at = getelementptr i64, ptr %block.rows, i64 %ahead.within
+  %later = load i64, ptr %later.at
+  %later.first = getelementptr %Row, ptr %X, i64 %later
+  %later.end = getelementptr %Row, ptr %later.first, i64 1
+  %later.last = getelementptr i8, ptr %later.end, i64 -1
+  %later.y = getelementptr double, ptr %y, i64 %later
+  call void @llvm.prefetch.p0(ptr %later.first, i32 0, i32 2, i32 1)
+  call void @llvm.prefetch.p0(ptr %later.last, i32 0, i32 2, i32 1)
+  call void @llvm.prefetch.p0(ptr %later.y, i32 0, i32 2, i32 1)
   %j.next = add i64 %j, 1
   %more_updates = icmp ult i64 %j.next, %length
   br i1 %more_updates, label %update, label %block_done
@@ -85,6 +100,5 @@ block_done:
   br i1 %more_blocks, label %next_block, label %finish
 
 finish:
-  %total = call reassoc double @llvm.vector.reduce.fadd.v${d}f64(double -0.0, <$d x double> %zeros.next)
-  ret double %total
+  ret double %zeros.next
 }

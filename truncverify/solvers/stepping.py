@@ -20,8 +20,9 @@ Step: TypeAlias = Callable[[Array, float], "Array | None"]
 """From theta and the step size to theta - size * gradient on the next minibatch, or None if that is not finite."""
 
 _MOST_COMPILED_DIMENSIONS = 128
-_BLOCK = 128
+_BLOCK = 64
 """Repetitions that are stepped together, so that their rows are still in the first cache for the second pass."""
+_NUMBERS = float, int
 _POINTER = ctypes.c_void_p
 _STEP_TYPE = ctypes.CFUNCTYPE(ctypes.c_double, _POINTER, _POINTER, _POINTER, _POINTER, ctypes.c_double)
 
@@ -56,7 +57,7 @@ class _CompiledStep:
         self._job, self._kept_alive = job.ctypes.data, (job, arrays, slope_owner, step_owner)
 
     def __call__(self, theta: Array, size: float) -> Array | None:
-        if not (type(theta) is np.ndarray and theta.shape == self._shape and isinstance(size, float | int)):
+        if not (type(theta) is np.ndarray and theta.shape == self._shape and isinstance(size, _NUMBERS)):
             return self._on_arrays(theta, size)
         if not (theta.flags.carray and theta.dtype == np.float64):
             theta = np.array(theta, dtype=np.float64, order="C")
