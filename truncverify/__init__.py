@@ -3,36 +3,48 @@
 # Each name is imported when it is first used, so that the command line and the checker load only what they need.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from truncverify.api import Interrupted, check, replay, verify
+    from truncverify.api import Interrupted, check, inf, repair, replay, sup, verify
+    from truncverify.bracket import Bracket
     from truncverify.engine.replays import Replay
     from truncverify.errors import InputError, InternalError
     from truncverify.evaluate.function import Function
+    from truncverify.repairs import Repairs
     from truncverify.result import Result, Verdict
 
 __version__ = "0.1.0"
 __all__ = [
+    "Bracket",
     "Function",
     "InputError",
     "InternalError",
     "Interrupted",
+    "Repairs",
     "Replay",
     "Result",
     "Verdict",
     "check",
+    "inf",
+    "repair",
     "replay",
+    "sup",
     "verify",
 ]
 
 _HOMES = {
+    "Bracket": "bracket",
     "Function": "evaluate.function",
     "InputError": "errors",
     "InternalError": "errors",
     "Interrupted": "api",
+    "Repairs": "repairs",
     "Replay": "engine.replays",
     "Result": "result",
     "Verdict": "result",
     "check": "api",
+    "inf": "api",
+    "repair": "api",
     "replay": "api",
+    "sup": "api",
     "verify": "api",
 }
 

@@ -1,4 +1,4 @@
-"""``check``, ``verify`` and ``replay``, and the steps that they share with the command line."""
+"""The public functions, and the steps that they share with the command line."""
 
 from __future__ import annotations
 
@@ -9,15 +9,17 @@ from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from truncverify.engine.options import Options
+from truncverify.engine.options import TOLERANCE, Options
 from truncverify.engine.run import Run
 from truncverify.errors import InputError, suggestion
 from truncverify.reading.claim import Claim, ClaimText
 from truncverify.result import Result
 
 if TYPE_CHECKING:
+    from truncverify.bracket import Bracket
     from truncverify.engine.replays import Replay
     from truncverify.reading.claim_file import ClaimFile
+    from truncverify.repairs import Repairs
     from truncverify.solvers.experiment import Experiment, ExperimentResult
 
 FilePath = str | os.PathLike[str]
@@ -63,13 +65,7 @@ def check(
     InputError.
     """
     options = Options(timeout=timeout, seed=seed, device=device, cache=cache, memory=memory, samples=samples)
-    text = ClaimText(
-        _text(statement, "statement"),
-        tuple(text for group in assumptions for text in _texts(group, "assumptions")),
-        _table(let, "let"),
-        _table(define, "define"),
-        _texts(integers, "integers"),
-    )
+    text = _claim_text(statement, assumptions, let, define, integers)
     run = Run([Claim(text)], options)
     run.execute()
     run.raise_faults()
@@ -152,6 +148,67 @@ def replay(
     run.execute()
     run.raise_faults()
     return as_replay(run.results[0])
+
+
+def sup(
+    expression: str,
+    *assumptions: str | Iterable[str],
+    integers: str | Iterable[str] = (),
+    let: Mapping[str, str | float] | None = None,
+    define: Mapping[str, str | float] | None = None,
+    timeout: float = Options.timeout,
+    seed: int = Options.seed,
+    tolerance: float = TOLERANCE,
+) -> Bracket:
+    """Bracket the supremum over the admissible points. Text that cannot be read raises InputError."""
+    from truncverify.engine.questions import find_bracket
+
+    text = _claim_text(expression, assumptions, let, define, integers)
+    return find_bracket("sup", text, tolerance, Options(timeout=timeout, seed=seed))
+
+
+def inf(
+    expression: str,
+    *assumptions: str | Iterable[str],
+    integers: str | Iterable[str] = (),
+    let: Mapping[str, str | float] | None = None,
+    define: Mapping[str, str | float] | None = None,
+    timeout: float = Options.timeout,
+    seed: int = Options.seed,
+    tolerance: float = TOLERANCE,
+) -> Bracket:
+    """Bracket the infimum over the admissible points. Text that cannot be read raises InputError."""
+    from truncverify.engine.questions import find_bracket
+
+    text = _claim_text(expression, assumptions, let, define, integers)
+    return find_bracket("inf", text, tolerance, Options(timeout=timeout, seed=seed))
+
+
+def repair(
+    statement: str,
+    *assumptions: str | Iterable[str],
+    integers: str | Iterable[str] = (),
+    let: Mapping[str, str | float] | None = None,
+    define: Mapping[str, str | float] | None = None,
+    timeout: float = Options.timeout,
+    seed: int = Options.seed,
+) -> Repairs:
+    """Find proved statements near a refuted one. Text that cannot be read raises InputError."""
+    from truncverify.engine.questions import find_repairs
+
+    return find_repairs(_claim_text(statement, assumptions, let, define, integers), Options(timeout=timeout, seed=seed))
+
+
+def _claim_text(
+    statement: str, assumptions: Iterable[object], let: object, define: object, integers: object
+) -> ClaimText:
+    return ClaimText(
+        _text(statement, "statement"),
+        tuple(text for group in assumptions for text in _texts(group, "assumptions")),
+        _table(let, "let"),
+        _table(define, "define"),
+        _texts(integers, "integers"),
+    )
 
 
 def claim_paths(paths: Sequence[FilePath | Iterable[FilePath]]) -> list[Path]:

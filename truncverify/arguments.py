@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from truncverify import __version__
-from truncverify.engine.options import Options
+from truncverify.engine.options import TOLERANCE, Options
 from truncverify.result_text import printable
 
 _OPTION = re.compile(r"--|-[A-Za-z]|--?[A-Za-z][\w-]*|(-a|--[a-z][a-z-]+)=(?!=).*", re.DOTALL)
@@ -62,9 +62,7 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
 
     check = command("check", "Check one statement.")
     check.add_argument("statement", type=_text, metavar="STATEMENT", help="such as 'log(1 + x) <= x'")
-    _add_repeatable(check, "-a", "--assume", metavar="ASSUMPTION", summary="a condition on the variables")
-    _add_repeatable(check, "--integer", metavar="NAME", summary="a variable that takes whole values only")
-    _add_repeatable(check, "--let", metavar="NAME=TEXT", summary="such as 'y = x/2' or 'f(t) = t**2'", kind=_entry)
+    _add_claim_options(check)
     _add_run_options(check)
 
     verify = command("verify", "Check claim files, or with no file the two papers and their experiments.")
@@ -82,6 +80,19 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     _add_common_options(replay)
     replay.set_defaults(device="cpu")
 
+    bound = command("bound", "Bracket the supremum or the infimum of an expression.")
+    extreme = bound.add_mutually_exclusive_group(required=True)
+    extreme.add_argument("--sup", type=_text, metavar="EXPRESSION", help="such as '(x - log(1 + x))/x**2'")
+    extreme.add_argument("--inf", type=_text, metavar="EXPRESSION", help="likewise, for the infimum")
+    bound.add_argument("--tolerance", type=_REAL, default=TOLERANCE, metavar="WIDTH", help="default: %(default)s")
+    _add_claim_options(bound)
+    _add_common_options(bound)
+
+    repair = command("repair", "Find proved statements near a refuted one.")
+    repair.add_argument("statement", type=_text, metavar="STATEMENT", help="such as 'x*(1 - x) <= 1/5'")
+    _add_claim_options(repair)
+    _add_common_options(repair)
+
     marked = [_VALUE_MARK + word if word.startswith("-") and not _OPTION.fullmatch(word) else word for word in words]
     if marked and marked[0] in commands.choices:
         # Subparsers alone would refuse a file that comes after an option.
@@ -93,6 +104,12 @@ def _add_repeatable(
     parser: argparse.ArgumentParser, *flags: str, metavar: str, summary: str, kind: Callable[[str], object] = _text
 ) -> None:
     parser.add_argument(*flags, action="append", default=[], type=kind, metavar=metavar, help=f"{summary}; repeatable")
+
+
+def _add_claim_options(parser: argparse.ArgumentParser) -> None:
+    _add_repeatable(parser, "-a", "--assume", metavar="ASSUMPTION", summary="a condition on the variables")
+    _add_repeatable(parser, "--integer", metavar="NAME", summary="a variable that takes whole values only")
+    _add_repeatable(parser, "--let", metavar="NAME=TEXT", summary="such as 'y = x/2' or 'f(t) = t**2'", kind=_entry)
 
 
 def _add_common_options(parser: argparse.ArgumentParser) -> None:

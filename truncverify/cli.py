@@ -67,17 +67,39 @@ def _run_command(arguments: Namespace) -> Exit:
     try:
         given = vars(arguments)
         options = Options(**{field.name: given[field.name] for field in fields(Options) if field.name in given})
-        return {"check": _check, "verify": _verify, "replay": _replay}[arguments.command](arguments, options)
+        commands = {"check": _check, "verify": _verify, "replay": _replay, "bound": _bound, "repair": _repair}
+        return commands[arguments.command](arguments, options)
     except InputError as error:
         return _refuse(error, arguments)
 
 
-def _check(arguments: Namespace, options: Options) -> Exit:
+def _claim_text(statement: str, arguments: Namespace) -> ClaimText:
     let = dict(arguments.let)
     if len(let) < len(arguments.let):
         raise InputError("a name is given twice", place="let")
-    text = ClaimText(arguments.statement, tuple(arguments.assume), let, integers=tuple(arguments.integer))
-    run = Run([Claim(text)], options)
+    return ClaimText(statement, tuple(arguments.assume), let, integers=tuple(arguments.integer))
+
+
+def _bound(arguments: Namespace, options: Options) -> Exit:
+    from truncverify.engine.questions import find_bracket
+
+    text = _claim_text(arguments.sup if arguments.inf is None else arguments.inf, arguments)
+    bracket = find_bracket("sup" if arguments.inf is None else "inf", text, arguments.tolerance, options)
+    print(json_lines.bracket_line(bracket) if arguments.json else bracket)
+    exits = {"bracketed": Exit.AS_EXPECTED, "unbounded": Exit.AS_EXPECTED, "unfinished": Exit.UNDECIDED}
+    return exits.get(bracket.status, Exit.CONTRADICTED)
+
+
+def _repair(arguments: Namespace, options: Options) -> Exit:
+    from truncverify.engine.questions import find_repairs
+
+    repairs = find_repairs(_claim_text(arguments.statement, arguments), options)
+    print(json_lines.repairs_line(repairs) if arguments.json else repairs)
+    return Exit.AS_EXPECTED if repairs.suggestions or repairs.result.verdict is Verdict.PROVED else Exit.UNDECIDED
+
+
+def _check(arguments: Namespace, options: Options) -> Exit:
+    run = Run([Claim(_claim_text(arguments.statement, arguments))], options)
     progress = terminal.Progress(1, sys.stderr, run.sampling)
     certificates = api.output_folder(arguments.certificates, "certificates")
     try:

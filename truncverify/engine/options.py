@@ -12,6 +12,9 @@ DEVICES = ("auto", "cpu", "gpu")
 MOST_SAMPLES = 10**11
 _ABSURD = 1e30
 
+TOLERANCE = 1e-9
+"""The default width of a bracket."""
+
 
 @dataclass(frozen=True)
 class Options:

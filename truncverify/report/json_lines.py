@@ -13,7 +13,9 @@ from truncverify.solvers.experiment import ExperimentResult
 from truncverify.solvers.findings import Finding, Rate, Table
 
 if TYPE_CHECKING:
+    from truncverify.bracket import Bracket
     from truncverify.engine.replays import Replay
+    from truncverify.repairs import Repairs
 
 
 def result_line(result: Result) -> str:
@@ -70,6 +72,39 @@ def replay_line(replay: Replay, *, proof: bool) -> str:
         "claim": replay.claim and asdict(replay.claim),
         "proof": [asdict(step) for step in replay.proof] if proof and replay.proof else None,
         "message": replay.message or None,
+    }
+    return _line(row)
+
+
+def bracket_line(bracket: Bracket) -> str:
+    row: dict[str, object] = {
+        "kind": bracket.kind,
+        "status": bracket.status,
+        "lower": bracket.lower_text,
+        "upper": bracket.upper_text,
+        "seconds": round(bracket.seconds, 6),
+        "point": bracket.point,
+        "limit": bracket.limit,
+        "closed_form": bracket.closed_form,
+        "closed_form_proved": bracket.closed_form and bracket.closed_form_proved,
+        "message": bracket.message or None,
+    }
+    return _line(row)
+
+
+def repairs_line(repairs: Repairs) -> str:
+    """The verdict and the witness are those of the claim as given."""
+    suggestions = [
+        {"kind": each.kind, "summary": each.summary, "statement": each.statement, "assume": each.assume}
+        for each in repairs
+    ]
+    row: dict[str, object] = {
+        "id": repairs.result.id,
+        "verdict": repairs.result.verdict,
+        "seconds": round(repairs.seconds, 6),
+        "witness": repairs.result.witness,
+        "suggestions": suggestions,
+        "message": repairs.message or None,
     }
     return _line(row)
 

@@ -1,0 +1,82 @@
+"""What bounding an expression returns."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, Literal
+
+from truncverify.result import ProofStep
+from truncverify.result_text import point_text, printable
+
+Status = Literal["bracketed", "unbounded", "undefined", "vacuous", "unfinished"]
+
+
+@dataclass(frozen=True)
+class Bracket:
+    """``lower <= sup <= upper``, or likewise for ``inf``. The outer side is proved and the inner is a checked value."""
+
+    kind: Literal["sup", "inf"]
+    expression: str
+    assume: tuple[str, ...] = ()
+    status: Status = "unfinished"
+    lower_text: str = "-inf"
+    upper_text: str = "inf"
+    """Decimals, rounded outward."""
+    point: Mapping[str, str] | None = None
+    """The exact point behind the inner side or, for ``undefined``, where the expression has no value."""
+    limit: Mapping[str, str] | None = None
+    """Where the point seems to be heading, if the extreme is only approached."""
+    closed_form: str | None = None
+    closed_form_proved: bool = False
+    """Whether the extreme is proved to equal the closed form. Otherwise that is a guess which fits the digits."""
+    certificate: Mapping[str, Any] | None = None
+    """Of the outer side, of growth without bound, or that no point is admissible."""
+    proof: tuple[ProofStep, ...] = ()
+    message: str = ""
+    seconds: float = 0.0
+
+    @property
+    def lower(self) -> float:
+        return _outward(self.lower_text, -math.inf)
+
+    @property
+    def upper(self) -> float:
+        return _outward(self.upper_text, math.inf)
+
+    def __repr__(self) -> str:
+        return f"<Bracket {self.kind}: {self._summary}>"
+
+    def __str__(self) -> str:
+        lines = [f"assuming {', '.join(self.assume)}"] * bool(self.assume)
+        if self.closed_form is not None:
+            lines.append(f"{'proved to be' if self.closed_form_proved else 'a guess, not proved:'} {self.closed_form}")
+        if self.limit is not None:
+            lines.append(f"approached near {point_text(self.limit)}")
+        elif self.point:
+            lines.append(f"at {point_text({name: _brief(value) for name, value in self.point.items()})}")
+        lines += filter(None, [self.message])
+        head = f"{self.kind} of {self.expression}: {self._summary}"
+        return "\n".join(map(printable, [head, *(f"  {line}" for line in lines)]))
+
+    @property
+    def _summary(self) -> str:
+        interval = f"[{self.lower_text}, {self.upper_text}]"
+        return {"bracketed": interval, "unfinished": f"{interval} so far"}.get(self.status, self.status)
+
+
+def _outward(text: str, way: float) -> float:
+    nearest, exact = float(text), Decimal(text)
+    return (
+        math.nextafter(nearest, way) if (Decimal(nearest) < exact if way > 0 else Decimal(nearest) > exact) else nearest
+    )
+
+
+def _brief(value: str) -> str:
+    """A point that a climb found has more digits than a reader wants."""
+    top, _, bottom = value.partition("/")
+    if len(value) <= 16 or not value.translate(str.maketrans("", "", "-./e")).isdigit():
+        return value
+    return f"about {Decimal(top) / Decimal(bottom or 1):.10g}"

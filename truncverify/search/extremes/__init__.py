@@ -1,0 +1,1 @@
+"""The search for the greatest value of an expression. It only proposes: the checker confirms both sides."""
