@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from truncverify import api, cli
-from truncverify.arguments import parse_arguments
+from truncverify import cli, verify
+from truncverify.cli import parse_arguments
 from truncverify.engine.pool import Pool
 from truncverify.engine.run import Run
 from truncverify.evaluate.batch.devices import choose_device
@@ -59,8 +59,8 @@ def stand_in(monkeypatch):
     """Claims about x are refuted, about crash undecided, and about fail end in an exception."""
     monkeypatch.syspath_prepend(Path(__file__).parent / "engine")
     pool = Pool("stand_in:decide")
-    for module in (api, cli):
-        monkeypatch.setattr(module, "Run", partial(Run, pool=pool))
+    for module in ("api.checking", "api.verifying", "cli.check", "cli.verify"):
+        monkeypatch.setattr(f"truncverify.{module}.Run", partial(Run, pool=pool))
     yield
     pool.close()
 
@@ -296,7 +296,7 @@ def test_the_report_knows_what_was_left_out(run):
     page = Path("out/index.html").read_text(encoding="utf-8")
     assert "Only partly checked" in page
     assert "broken.toml" in page
-    api.verify(name, only="a", report="out")
+    verify(name, only="a", report="out")
     assert "Only partly checked" in Path("out/index.html").read_text(encoding="utf-8")
 
 

@@ -3,7 +3,10 @@
 # Each name is imported when it is first used, so that the command line and the checker load only what they need.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from truncverify.api import Interrupted, check, inf, repair, replay, sup, verify
+    from truncverify.api.checking import check
+    from truncverify.api.questions import inf, repair, sup
+    from truncverify.api.replaying import replay
+    from truncverify.api.verifying import Interrupted, verify
     from truncverify.bracket import Bracket
     from truncverify.engine.replays import Replay
     from truncverify.errors import InputError, InternalError
@@ -35,17 +38,17 @@ _HOMES = {
     "Function": "evaluate.function",
     "InputError": "errors",
     "InternalError": "errors",
-    "Interrupted": "api",
+    "Interrupted": "api.verifying",
     "Repairs": "repairs",
     "Replay": "engine.replays",
     "Result": "result",
     "Verdict": "result",
-    "check": "api",
-    "inf": "api",
-    "repair": "api",
-    "replay": "api",
-    "sup": "api",
-    "verify": "api",
+    "check": "api.checking",
+    "inf": "api.questions",
+    "repair": "api.questions",
+    "replay": "api.replaying",
+    "sup": "api.questions",
+    "verify": "api.verifying",
 }
 
 

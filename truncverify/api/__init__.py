@@ -1,0 +1,1 @@
+"""The public functions, and the steps that they share with the command line."""
