@@ -177,6 +177,17 @@ def test_control_characters_do_not_reach_the_terminal(run):
     assert (out + err).replace("\n", "").isprintable()
 
 
+@pytest.mark.parametrize(("statement", "needed"), [("log(1 + x**2) > 0", set()), ("exp(x) >= 1 + x", {"numpy"})])
+def test_an_easy_claim_imports_only_what_it_needs(statement, needed):
+    environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    done = subprocess.run([*COMMAND, "check", statement, "--no-cache"], env=environment, capture_output=True, text=True)
+    # The worker's imports are listed too.
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert (done.returncode in (0, 1), "flint" in imported) == (True, True)
+    slow = {"numpy", "scipy", "llvmlite", "hypothesis", "mpmath", "sympy", "lark", "jinja2", "cupy", "distributed"}
+    assert imported & slow <= needed
+
+
 def test_a_terminal_that_is_not_utf8():
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
     done = subprocess.run([*COMMAND, "check", "α ≥ 0"], env=environment, capture_output=True, text=True)

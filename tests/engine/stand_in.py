@@ -10,6 +10,12 @@ from truncverify.reading.claim import Claim
 from truncverify.result import Evidence, Result, Verdict
 
 time.sleep(float(os.environ.get("STAND_IN_IMPORT_SECONDS", 0)))
+# Each file in this folder names a signal, and is used up by the one worker that gets it as it starts.
+if mishaps := os.environ.get("STAND_IN_MISHAPS"):
+    for mishap in sorted(Path(mishaps).iterdir())[:1]:
+        mishap.unlink()
+        os.kill(os.getpid(), getattr(signal, mishap.stem))
+KEPT = []
 
 
 def decide(text, options, progress):
@@ -40,6 +46,10 @@ def decide(text, options, progress):
         case "cache":
             decide.cache = b"x" * 150_000_000
             time.sleep(0.3)
+        case "creep":
+            KEPT.append(b"x" * 4_000_000)
+        case "freeze":
+            os.kill(os.getpid(), signal.SIGSTOP)
         case "fail":
             raise ZeroDivisionError("planted")
         case "leave":
@@ -49,5 +59,6 @@ def decide(text, options, progress):
             os.write(1, b"noise from C\n")
     facts = {"pid": str(os.getpid()), "threads": os.environ["OMP_NUM_THREADS"], "statement": text.statement}
     facts["preloaded"] = str("hypothesis" in sys.modules)
+    facts["probed"] = str("truncverify.evaluate.batch.devices" in sys.modules)
     facts["cross_check"] = str(options.cross_check)
     return Result(Claim(text), Verdict.REFUTED, witness=facts)

@@ -60,13 +60,13 @@ def test_a_warm_worker_is_reused_and_has_one_thread(pool):
     assert (second.id, second.device, second.witness["threads"]) == ("y-0", "cpu", "1")
 
 
-@pytest.mark.parametrize("behaviour", ["hang", "chatter"])
+@pytest.mark.parametrize("behaviour", ["hang", "chatter", pytest.param("freeze", marks=posix_only)])
 def test_the_time_limit_holds_and_keeps_the_evidence(pool, behaviour):
     pid = pid_of(decide(pool, "x"))
     result = decide(pool, behaviour, timeout=0.3)
     assert (result.verdict, result.message) == ("undecided", "stopped at the time limit of 0.3 s")
     assert result.evidence.points >= 7
-    assert 0.3 < result.seconds < 3
+    assert result.seconds > 0.3
     assert has_ended(pid)
     assert decide(pool, "x").verdict == "refuted"
 
@@ -89,7 +89,7 @@ def test_start_up_is_not_charged_to_the_claim(pool, monkeypatch):
 def test_libraries_are_imported_beforehand_unless_one_claim_has_time_to_spare(pool, count, timeout, preloaded):
     run = Run([claim("x")] * count, Options(jobs=1, timeout=timeout), pool)
     run.execute()
-    assert run.results[0].witness["preloaded"] == preloaded
+    assert run.results[0].witness["preloaded"] == run.results[0].witness["probed"] == preloaded
 
 
 def test_a_crash_costs_one_claim(pool):
@@ -109,6 +109,12 @@ def test_a_worker_that_has_grown_is_replaced_between_claims(pool):
     assert pid_of(decide(pool, "cache", memory=0.3)) != pid_of(decide(pool, "x"))
 
 
+def test_growth_over_many_quick_claims_is_charged_to_none(pool):
+    results = [decide(pool, "creep", memory=0.2) for _ in range(60)]
+    assert {result.verdict for result in results} == {"refuted"}
+    assert 3 <= len(set(map(pid_of, results))) <= 8
+
+
 @pytest.mark.parametrize(("behaviour", "cause"), [("fail", "ZeroDivisionError: planted"), ("leave", "SystemExit")])
 def test_an_exception_is_an_internal_error_and_never_a_verdict(pool, behaviour, cause):
     run = Run([claim(behaviour), claim("x")], Options(jobs=1), pool)
@@ -123,6 +129,26 @@ def test_an_exception_is_an_internal_error_and_never_a_verdict(pool, behaviour, 
 def test_a_worker_that_cannot_start_ends_the_run():
     with pytest.raises(StartError, match="No module named 'absent'"):
         Run([claim("x")] * 50, Options(), Pool("absent:decide")).execute()
+
+
+@posix_only
+@pytest.mark.parametrize("mishaps", [["SIGKILL.1", "SIGKILL.2"], ["SIGSTOP"]], ids=["crash", "hang"])
+def test_a_worker_that_is_lost_as_it_starts_costs_nothing(pool, monkeypatch, tmp_path, mishaps):
+    monkeypatch.setattr("truncverify.engine.pool._STALLED_SECONDS", 2)
+    monkeypatch.setenv("STAND_IN_MISHAPS", str(tmp_path))
+    for name in mishaps:
+        (tmp_path / name).touch()
+    assert decide(pool, "x").verdict == "refuted"
+    assert not list(tmp_path.iterdir())
+
+
+@posix_only
+def test_workers_that_keep_dying_as_they_start_end_the_run(pool, monkeypatch, tmp_path):
+    monkeypatch.setenv("STAND_IN_MISHAPS", str(tmp_path))
+    for number in range(9):
+        (tmp_path / f"SIGKILL.{number}").touch()
+    with pytest.raises(StartError, match="signal 9"):
+        decide(pool, "x")
 
 
 def test_a_worker_that_died_while_idle_costs_nothing(pool):

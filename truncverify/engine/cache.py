@@ -10,8 +10,6 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_cache_path
-
 from truncverify.checker.certificate import VERSION, claim_data
 from truncverify.files import write_whole
 from truncverify.reading.claim import ClaimText
@@ -35,5 +33,7 @@ def store(text: ClaimText, certificate: Mapping[str, Any]) -> None:
 
 
 def _path(text: ClaimText) -> Path:
+    from platformdirs import user_cache_path
+
     folder = Path(os.environ.get(FOLDER_VARIABLE) or user_cache_path("truncverify", appauthor=False))
     return folder / f"{sha256(json.dumps([VERSION, claim_data(text)]).encode()).hexdigest()}.json"

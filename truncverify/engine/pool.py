@@ -9,17 +9,20 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from queue import Empty
-from typing import Any, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, cast
 from weakref import WeakSet
 
 from truncverify.engine.options import Options
-from truncverify.engine.process import WorkerProcess
-from truncverify.engine.worker import Subject
+from truncverify.engine.process import DECIDE, WorkerProcess, new_worker
 from truncverify.errors import InputError, InternalError
 from truncverify.reading.claim import Claim
 from truncverify.result import Result, Verdict
 from truncverify.solvers.experiment import Experiment, ExperimentResult
+
+if TYPE_CHECKING:
+    from truncverify.engine.worker import Subject
 
 GRACE_SECONDS = 0.25
 """Time past the limit for a search that stops by itself to hand in its result."""
@@ -27,7 +30,10 @@ POLL_SECONDS = 0.05
 FULL_SIZE_TIME = 30
 """The multiple of the time limit that an experiment gets at full size."""
 _START_UP_SECONDS = 300
-_RETIRE_AT_SHARE_OF_MEMORY = 1 / 3
+_STALLED_SECONDS = 15
+"""A worker that uses no CPU time for this long, before it has begun its claim, is taken to hang."""
+_START_ATTEMPTS = 3
+_RETIRE_AT_SHARE_OF_ROOM = 1 / 3
 
 Answer = TypeVar("Answer", Result, ExperimentResult)
 
@@ -40,16 +46,24 @@ class StartError(InternalError):
     """No claim can run, because a worker cannot start."""
 
 
+class _Lost(StartError):
+    """A worker died or hung before it began the claim. Another may do better."""
+
+
 class Pool:
     """Any number of threads may share a pool. Each gets a worker to itself."""
 
-    def __init__(self, decide_name: str = "truncverify.engine.decide:decide") -> None:
+    def __init__(self, decide_name: str = DECIDE) -> None:
         self._decide_name = decide_name
         self._idle: list[WorkerProcess] = []
         self._workers: WeakSet[WorkerProcess] = WeakSet()
         atexit.register(self.close)
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._disown)
+
+    def __reduce__(self) -> tuple[Callable[[str], Pool], tuple[str]]:
+        """In another process it stands for that process's pool of the same kind."""
+        return _pool_for, (self._decide_name,)
 
     def decide(
         self,
@@ -71,7 +85,7 @@ class Pool:
         attempt = _Attempt(certificate or claim.text, Result(claim, Verdict.UNDECIDED), claim.place, options, stop)
         result = self._carry_out(attempt, preload, on_progress)
         claim = replace(result.claim, id=claim.id) if certificate else claim
-        return replace(result, claim=claim, device=attempt.device)
+        return replace(result, claim=claim, device=result.device or ("gpu" if options.device == "gpu" else "cpu"))
 
     def run_experiment(self, experiment: Experiment, options: Options, stop: threading.Event) -> ExperimentResult:
         """On the CPU, so that a seed means the same everywhere. Raises InternalError if the experiment's code fails."""
@@ -99,9 +113,15 @@ class Pool:
             # It may have ended while it waited, which is no fault of this claim.
             with suppress(StartError):
                 return self._conclude(attempt, worker, preload, on_progress)
-        worker = WorkerProcess(self._decide_name)
+        for _ in range(_START_ATTEMPTS - 1):
+            with suppress(_Lost):
+                return self._conclude(attempt, self._new_worker(), preload, on_progress)
+        return self._conclude(attempt, self._new_worker(), preload, on_progress)
+
+    def _new_worker(self) -> WorkerProcess:
+        worker = new_worker(self._decide_name)
         self._workers.add(worker)
-        return self._conclude(attempt, worker, preload, on_progress)
+        return worker
 
     def _conclude(
         self, attempt: _Attempt[Answer], worker: WorkerProcess, preload: bool, on_progress: Callable[[Result], None]
@@ -122,13 +142,13 @@ class _Attempt(Generic[Answer]):
         self.subject, self.place, self.options, self.stop = subject, place, options, stop
         self.blank: Answer = blank
         self.reusable = False
-        self.gigabytes = 0.0
 
     def run(self, worker: WorkerProcess, preload: bool, on_progress: Callable[[Result], None]) -> Answer:
         self.worker = worker
         worker.send((self.subject, self.options, preload))
-        pid, self.device = self._await_start()
+        pid = self._await_start()
         start = time.perf_counter()
+        worker.fresh_gigabytes = worker.fresh_gigabytes or _usage(pid).gigabytes
         result = self._await_result(pid, start + self.options.timeout, on_progress)
         return replace(result, seconds=result.seconds or time.perf_counter() - start)
 
@@ -140,17 +160,22 @@ class _Attempt(Generic[Answer]):
         except Empty:
             return "silence", None
 
-    def _await_start(self) -> tuple[int, str]:
-        deadline = time.perf_counter() + _START_UP_SECONDS
-        while time.perf_counter() < deadline:
+    def _await_start(self) -> int:
+        start = busy_at = time.perf_counter()
+        used = _usage(self.worker.pid).cpu_seconds
+        while (now := time.perf_counter()) < start + _START_UP_SECONDS:
             match self._next_message():
-                case "started", (pid, device):
-                    return pid, device
+                case "started", int(pid):
+                    return pid
                 case "refused", InputError() as error:
                     self.reusable = True
                     raise error
-                case "ended" | "fault", reason:
-                    raise StartError(f"a worker process could not start: {reason}")
+                case "ended" | "fault" as kind, reason:
+                    raise (_Lost if kind == "ended" else StartError)(f"a worker process could not start: {reason}")
+            if (using := _usage(self.worker.pid).cpu_seconds) > used:
+                used, busy_at = using, now
+            elif now > busy_at + _STALLED_SECONDS:
+                raise _Lost("a worker process hung as it started")
         raise StartError(f"a worker process did not start within {_START_UP_SECONDS} s")
 
     def _await_result(self, pid: int, deadline: float, on_progress: Callable[[Result], None]) -> Answer:
@@ -161,7 +186,8 @@ class _Attempt(Generic[Answer]):
             now = time.perf_counter()
             if kind in ("done", "unreadable"):
                 # What a worker has cached must not count against a later claim.
-                self.reusable = self.gigabytes < _RETIRE_AT_SHARE_OF_MEMORY * self.options.memory
+                fresh = self.worker.fresh_gigabytes
+                self.reusable = _usage(pid).gigabytes - fresh < _RETIRE_AT_SHARE_OF_ROOM * (self.options.memory - fresh)
                 if kind == "unreadable" and isinstance(best, Result):
                     content = Result(best.claim, Verdict.ERROR, message=str(content.within(self.place)))
                 return cast(Answer, content)
@@ -179,21 +205,32 @@ class _Attempt(Generic[Answer]):
                 return replace(best, message=f"stopped at the time limit of {self.options.timeout:g} s")
             if kind == "ended":
                 return replace(best, message=f"the worker process crashed ({content})")
-            if now - measured_at >= POLL_SECONDS:
-                measured_at, self.gigabytes = now, _resident_gigabytes(pid)
             if kind == "exhausted":
                 return replace(best, message="stopped because the machine ran out of memory")
-            if self.gigabytes > self.options.memory:
-                return replace(best, message=f"stopped at the memory limit of {self.options.memory:g} GB")
+            if now - measured_at >= POLL_SECONDS:
+                measured_at = now
+                if _usage(pid).gigabytes > self.options.memory:
+                    return replace(best, message=f"stopped at the memory limit of {self.options.memory:g} GB")
 
 
-def _resident_gigabytes(pid: int) -> float:
+class _Usage(NamedTuple):
+    gigabytes: float = 0.0
+    cpu_seconds: float = 0.0
+
+
+def _usage(pid: int | None) -> _Usage:
     """Watched from outside, because a cap on address space would break CUDA, which reserves terabytes."""
     import psutil
 
     with suppress(psutil.Error):
-        return psutil.Process(pid).memory_info().rss / 1e9
-    return 0.0
+        process = psutil.Process(pid)
+        return _Usage(process.memory_info().rss / 1e9, sum(process.cpu_times()))
+    return _Usage()
 
 
-SHARED_POOL = Pool()
+@cache
+def _pool_for(decide_name: str) -> Pool:
+    return Pool(decide_name)
+
+
+SHARED_POOL = _pool_for(DECIDE)

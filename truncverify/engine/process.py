@@ -1,11 +1,12 @@
 """One worker process, as its parent sees it.
 
 It is a fresh interpreter. Forking is unsafe beside threads and CUDA, and multiprocessing's spawn runs the caller's
-script again.
+script again. This module imports little, so that the command can start a worker before its own imports.
 """
 
 from __future__ import annotations
 
+import atexit
 import os
 import pickle
 import signal
@@ -13,16 +14,21 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
-from pathlib import Path
 from queue import SimpleQueue
-from typing import Any
 
-from truncverify.engine.worker import GREETING
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+DECIDE = "truncverify.engine.decide:decide"
+GREETING = b"truncverify worker\n"
 
 # The worker runs this very copy of the package. The caller's folders come last on its path, so that a user's
-# random.py or hypothesis.py hides nothing.
+# random.py or hypothesis.py hides nothing. The searches make millions of small objects, and would spend a quarter of
+# their time in the collector.
 _BOOTSTRAP = """
-import sys
+import gc, sys
+gc.set_threshold(100_000, 50, 100)
 decide, root, *folders = sys.argv[1:]
 sys.path.insert(0, root)
 import truncverify
@@ -41,12 +47,18 @@ class WorkerProcess:
     def __init__(self, decide_name: str) -> None:
         self.messages: SimpleQueue[tuple[str, Any]] = SimpleQueue()
         """What the worker sends, and last of all "ended" with the reason."""
+        self.fresh_gigabytes = 0.0
+        """Its size as it began its first claim."""
         self._process: subprocess.Popen[bytes] | None = None
         self._launched = threading.Event()
         # Linux ends the worker with the thread that launched it, so that is the thread that lasts as long as it does.
         self._listener = threading.Thread(target=self._listen, args=(decide_name,), daemon=True)
         self._listener.start()
         self._launched.wait()
+
+    @property
+    def pid(self) -> int | None:
+        return self._process.pid if self._process else None
 
     def send(self, request: object) -> None:
         """A worker that has died is reported through ``messages``."""
@@ -92,11 +104,24 @@ class WorkerProcess:
         self.messages.put(("ended", _describe_exit(process.wait())))
 
 
+_STARTED_EARLY: dict[str, WorkerProcess] = {}
+
+
+def start_early(decide_name: str) -> None:
+    """Let a worker do its imports while this process does its own."""
+    _STARTED_EARLY[decide_name] = worker = WorkerProcess(decide_name)
+    atexit.register(worker.kill)
+
+
+def new_worker(decide_name: str) -> WorkerProcess:
+    return _STARTED_EARLY.pop(decide_name, None) or WorkerProcess(decide_name)
+
+
 def _launch(decide_name: str) -> subprocess.Popen[bytes]:
-    root = Path(__file__).parents[2]
+    root = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
     folders = [folder for folder in sys.path if isinstance(folder, str) and folder]
     return subprocess.Popen(
-        [sys.executable, "-P", "-c", _BOOTSTRAP, decide_name, str(root), *folders],
+        [sys.executable, "-P", "-c", _BOOTSTRAP, decide_name, root, *folders],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=None if sys.__stderr__ else subprocess.DEVNULL,

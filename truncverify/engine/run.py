@@ -46,7 +46,7 @@ class Run:
     def sampling(self) -> tuple[int, int]:
         """How many of their samples the claims under way have tested, and how many they are to test."""
         wanted = int(self.options.samples or 0)
-        counts = [min(count, wanted) for index, count in self._points.copy().items() if index not in self.outcomes]
+        counts = [min(count, wanted) for count in self._points.copy().values()]
         return sum(counts), wanted * len(counts)
 
     def _note(self, index: int, best: Result) -> None:
@@ -109,6 +109,7 @@ class Run:
                 self.outcomes[index] = fault
             except BaseException as error:
                 return finished.put(error)
+            self._points.pop(index, None)
             finished.put(self.outcomes[index])
 
     def _carry_out(self, index: int, stop: threading.Event) -> Result | ExperimentResult:

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import faulthandler
-import gc
 import os
 import pickle
-import pkgutil
 import signal
 import sys
 import threading
 import time
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -20,16 +17,17 @@ from queue import Empty, SimpleQueue
 from typing import Any, BinaryIO
 
 from truncverify.engine.options import Options
+from truncverify.engine.process import GREETING
 from truncverify.errors import InputError
 from truncverify.reading.claim import ClaimText
 from truncverify.result import Result, Verdict
 from truncverify.solvers.experiment import Experiment, ExperimentResult
 
-GREETING = b"truncverify worker\n"
 IDLE_SECONDS = 300
 _ORPHAN_SECONDS = 5
 _LONGEST_WATCHDOG_SECONDS = 1e6
 _PR_SET_PDEATHSIG = 1
+_DEVICES = "truncverify.evaluate.batch.devices"
 # The searches import these only when they need them.
 _SLOW_IMPORTS = ("numpy.random", "scipy.special", "llvmlite.binding", "hypothesis.strategies")
 
@@ -42,8 +40,6 @@ Send = Callable[[str, Any], None]
 def serve(decide_name: str) -> None:
     """Answer a claim with "refused", or with "started", any number of "progress" and one message that ends it."""
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    # The searches make millions of small objects, and would spend a quarter of their time in the collector.
-    gc.set_threshold(100_000, 50, 100)
     # Whatever a library prints must stay out of the answers.
     os.dup2(2, 1)
     jobs: SimpleQueue[tuple[Subject, Options, bool]] = SimpleQueue()
@@ -55,13 +51,14 @@ def serve(decide_name: str) -> None:
 
     try:
         answers.write(GREETING)
-        decide = pkgutil.resolve_name(decide_name)
+        module, name = decide_name.split(":")
+        decide = getattr(import_module(module), name)
         while True:
             _answer(decide, *jobs.get(timeout=IDLE_SECONDS), send)
     except (Empty, BrokenPipeError):
         pass
     except BaseException:
-        send("fault", traceback.format_exc())
+        send("fault", _traceback())
     finally:
         os._exit(0)
 
@@ -84,10 +81,9 @@ def _end_with_parent(requests: BinaryIO, jobs: SimpleQueue[tuple[Subject, Option
 
 def _answer(decide: Decide, subject: Subject, options: Options, preload: bool, send: Send) -> None:
     try:
-        if options.device != "cpu":
-            from truncverify.evaluate.batch.devices import choose_device
-
-            options = replace(options, device=choose_device(options.device))
+        # Otherwise "auto" is left for the first batch to settle, and an easy claim has none.
+        if preload or options.device == "gpu":
+            options = replace(options, device=_chosen(options.device))
     except InputError as error:
         return send("refused", error)
     for library in _SLOW_IMPORTS if preload else ():
@@ -96,7 +92,7 @@ def _answer(decide: Decide, subject: Subject, options: Options, preload: bool, s
         # Its imports do not count against its time. If they fail, they do so again below, as its own fault.
         with suppress(Exception):
             subject.load()
-    send("started", (os.getpid(), options.device))
+    send("started", os.getpid())
     with open(os.devnull, "wb") as nowhere:
         patience = min(options.timeout + _ORPHAN_SECONDS, _LONGEST_WATCHDOG_SECONDS)
         faulthandler.dump_traceback_later(patience, exit=True, file=nowhere)
@@ -104,7 +100,7 @@ def _answer(decide: Decide, subject: Subject, options: Options, preload: bool, s
         def progress(partial: Result) -> None:
             if options.samples:
                 faulthandler.dump_traceback_later(patience, exit=True, file=nowhere)
-            send("progress", partial)
+            send("progress", _with_device(partial, options))
 
         start = time.perf_counter()
         try:
@@ -112,15 +108,32 @@ def _answer(decide: Decide, subject: Subject, options: Options, preload: bool, s
         except InputError as error:
             if isinstance(subject, Experiment):
                 # It takes no input from the user.
-                return send("fault", traceback.format_exc())
+                return send("fault", _traceback())
             return send("unreadable", error)
         except MemoryError:
             return send("exhausted", None)
         except BaseException:
-            return send("fault", traceback.format_exc())
+            return send("fault", _traceback())
         finally:
             faulthandler.cancel_dump_traceback_later()
+    result = _with_device(result, options) if isinstance(result, Result) else result
     send("done", replace(result, seconds=time.perf_counter() - start))
+
+
+def _traceback() -> str:
+    from traceback import format_exc
+
+    return format_exc()
+
+
+def _chosen(device: str) -> str:
+    if device == "cpu":
+        return device
+    return str(import_module(_DEVICES).choose_device(device))
+
+
+def _with_device(result: Result, options: Options) -> Result:
+    return replace(result, device=_chosen(options.device) if _DEVICES in sys.modules else "cpu")
 
 
 def _work(

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import pkgutil
 import time
-import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
@@ -36,16 +34,20 @@ class Experiment:
     """Roughly what it takes, so that long ones start first."""
 
     def load(self) -> Callable[[Generator, bool], Iterable[Part]]:
-        function: Callable[[Generator, bool], Iterable[Part]] = pkgutil.resolve_name(self.code)
+        from pkgutil import resolve_name
+
+        function: Callable[[Generator, bool], Iterable[Part]] = resolve_name(self.code)
         return function
 
     def run(self, seed: int = 0, *, full: bool = False) -> ExperimentResult:
         """In this process, with no limits."""
+        from zlib import crc32
+
         from numpy.random import default_rng
 
         function = self.load()
         start = time.perf_counter()
-        parts = tuple(function(default_rng([seed, zlib.crc32(self.id.encode())]), full))
+        parts = tuple(function(default_rng([seed, crc32(self.id.encode())]), full))
         if not any(isinstance(part, Check) for part in parts):
             raise InputError("an experiment needs at least one check", place=self.id)
         return ExperimentResult(self, parts, seconds=time.perf_counter() - start)
