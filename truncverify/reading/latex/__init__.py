@@ -1,0 +1,1 @@
+"""LaTeX to the claim language, and back."""
