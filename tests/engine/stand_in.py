@@ -48,6 +48,9 @@ def decide(text, options, progress):
             time.sleep(0.3)
         case "creep":
             KEPT.append(b"x" * 4_000_000)
+        case "wait_once" if not (marker := Path(text.statement.partition("# ")[2])).exists():
+            marker.write_text(str(os.getpid()))
+            time.sleep(600)
         case "freeze":
             os.kill(os.getpid(), signal.SIGSTOP)
         case "fail":

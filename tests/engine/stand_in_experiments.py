@@ -6,6 +6,7 @@ import numpy as np
 
 from truncverify.solvers.findings import Check, Table
 from truncverify.solvers.rates import Exponent, check_rate
+from truncverify.solvers.repetitions import repeated
 
 SIZES = np.array([10.0, 100, 1000])
 
@@ -47,6 +48,23 @@ def broken(rng, full):
 
 def nap(rng, full):
     time.sleep(0.8)
+    yield _check(rng, -1, 0)
+
+
+def in_rounds(rng, full):
+    def measure(rng, size):
+        return sum(repeated(rng, lambda rng, _: rng.uniform(1, 2, 40), range(2))) / size
+
+    first = repeated(rng, measure, SIZES)
+    shift = rng.random()
+    second = repeated(rng, lambda rng, row: row.mean() + shift + rng.random(), first)
+    yield f"{second} {repeated(rng, measure, [])}"
+    yield Table("Rows", ["first"], [[row[0]] for row in first])
+    yield _check(rng, -1, 0)
+
+
+def one_run_hangs(rng, full):
+    repeated(rng, lambda _, seconds: time.sleep(seconds), [0, 600])
     yield _check(rng, -1, 0)
 
 

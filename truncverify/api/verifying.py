@@ -10,9 +10,12 @@ from truncverify.api.selection import claim_paths, select
 from truncverify.api.values import FilePath, as_texts
 from truncverify.engine.options import Options
 from truncverify.engine.run import Run
+from truncverify.errors import InputError
 from truncverify.result import Result
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     from truncverify.solvers.experiment import ExperimentResult
 
 
@@ -33,7 +36,9 @@ class Interrupted(KeyboardInterrupt):
     """Ctrl-C during ``verify``. ``results`` holds what had finished, in file order."""
 
     def __init__(self, results: Results) -> None:
-        super().__init__(f"{len(results)} finished; they are in this exception's .results")
+        super().__init__(
+            f"{len(results)} finished; see this exception's .results (in a notebook, sys.last_value.results)"
+        )
         self.results = results
 
 
@@ -50,15 +55,22 @@ def verify(
     memory: float = Options.memory,
     samples: float | None = None,
     full: bool = False,
+    executor: Executor | None = None,
 ) -> Results:
     """Decide the claims in these files and folders, or in the two papers if none is given. Results are in file order.
 
     ``only`` keeps the ids that match a glob. ``report`` is a folder for ``index.html``, and ``certificates`` one for
     ``<id>.json``. An unreadable file raises InputError. An unreadable claim gets the verdict ``error``.
-    With no path the papers' experiments run too, at full size if ``full``.
+    With no path the papers' experiments run too, at full size if ``full``. An ``executor`` does the work in place
+    of local processes, under the same limits, and is left running.
     """
+    from concurrent.futures import Executor
+
     from truncverify.reading.claim_file import read_claim_files
 
+    if executor is not None and not isinstance(executor, Executor):
+        cause = f"expected a concurrent.futures.Executor, not {type(executor).__name__}"
+        raise InputError(f"{cause}; for Dask, pass client.get_executor()", place="executor")
     options = Options(
         timeout=timeout,
         seed=seed,
@@ -73,7 +85,7 @@ def verify(
     files = read_claim_files(claim_paths(paths))
     patterns = () if only is None else as_texts(only, "only")
     claims, experiments = select(files, patterns, options, papers=not paths)
-    run = Run(claims, options, experiments=experiments)
+    run = Run(claims, options, experiments=experiments, executor=executor)
     report, certificates = output_folder(report, "report"), output_folder(certificates, "certificates")
     try:
         run.execute()

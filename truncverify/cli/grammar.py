@@ -68,4 +68,5 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--samples", type=REAL, metavar="N", help="points to test per claim, up to 1e11, beyond the time limit")
     add("--device", type=text, default=Options.device, metavar="auto|cpu|gpu", help="auto takes a usable GPU")
+    add("--scheduler", type=text, metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
     add("--no-cache", dest="cache", action="store_false", help="neither read nor write the cache of proofs")

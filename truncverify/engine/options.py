@@ -23,7 +23,7 @@ class Options:
     seed: int = 0
     device: str = "auto"
     jobs: int | None = None
-    """Worker processes. None means one for each usable core."""
+    """Worker processes. None means one for each usable core. On an executor: the claims that it holds at once."""
     cache: bool = True
     memory: float = 2
     """Gigabytes for each worker."""
@@ -35,10 +35,14 @@ class Options:
     """For each claim's ``samples``. A run shares its cores among its workers."""
     full: bool = False
     """Whether experiments run at full size."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler, whose cluster then does the work."""
 
     def __post_init__(self) -> None:
         if self.device not in DEVICES:
             raise InputError(f"must be auto, cpu or gpu, not {self.device!r}", place="device")
+        if self.scheduler is not None and not (isinstance(self.scheduler, str) and self.scheduler.strip()):
+            raise InputError(f"must be an address such as tcp://host:8786, not {self.scheduler!r}", place="scheduler")
         # Plain numbers from here on, whatever NumPy type came in.
         object.__setattr__(self, "timeout", _positive(self.timeout, "seconds", "timeout"))
         object.__setattr__(self, "memory", _positive(self.memory, "gigabytes", "memory"))

@@ -5,10 +5,11 @@ from __future__ import annotations
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING
 
 from truncverify.cores import usable_cores
 from truncverify.engine.options import Options
@@ -18,7 +19,13 @@ from truncverify.reading.claim import Claim
 from truncverify.result import Result
 from truncverify.solvers.experiment import Experiment, ExperimentResult
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from truncverify.engine.remote import Remote
+
 Outcome = Result | ExperimentResult | InternalError
+_EXECUTOR_JOBS = 512
 
 
 class Run:
@@ -31,17 +38,21 @@ class Run:
         pool: Pool = SHARED_POOL,
         certificates: Sequence[bytes] = (),
         experiments: Sequence[Experiment] = (),
+        executor: Executor | None = None,
     ) -> None:
         """``certificates``, one for each claim, are for a pool that replays them."""
         self.claims, self.options, self._pool, self._certificates = claims, options, pool, certificates
         self.tasks: list[Claim | Experiment] = [*claims, *experiments]
-        self.jobs = min(options.jobs or usable_cores(), len(self.tasks))
+        self._executor, elsewhere = executor, executor is not None or options.scheduler is not None
+        self._remote: Remote | None = None
+        room = options.jobs or (_EXECUTOR_JOBS if elsewhere else usable_cores())
+        self.jobs = min(room, len(self.tasks))
         # One easy claim should not wait for libraries that it never uses, if its limit has room for those that it does.
         self._preload = not certificates and (len(claims) > 1 or options.timeout < Options.timeout)
         self.outcomes: dict[int, Outcome] = {}
         """By the index in ``tasks``."""
         self._points: dict[int, int] = {}
-        self._worker_options = replace(options, threads=(options.jobs or usable_cores()) // max(1, self.jobs))
+        self._worker_options = replace(options, threads=1 if elsewhere else room // max(1, self.jobs))
 
     def sampling(self) -> tuple[int, int]:
         """How many of their samples the claims under way have tested, and how many they are to test."""
@@ -82,7 +93,20 @@ class Run:
         lanes = [
             threading.Thread(target=self._lane, args=(waiting, finished, stop), daemon=True) for _ in range(self.jobs)
         ]
-        try:
+        with ExitStack() as ending:
+            executor = self._executor
+            if self.options.scheduler is not None:
+                from truncverify.engine.cluster import dask_executor
+
+                executor = ending.enter_context(dask_executor(self.options.scheduler))
+            ending.callback(_join, lanes)
+            if executor is not None:
+                from truncverify.engine.remote import Remote
+
+                self._remote = Remote(executor, self._pool, self.jobs)
+                ending.callback(self._remote.close)
+                self._remote.greet(on_waiting)
+            ending.callback(stop.set)
             for lane in lanes:
                 lane.start()
             for _ in self.tasks:
@@ -90,10 +114,6 @@ class Run:
                 if isinstance(outcome, StartError) or not isinstance(outcome, Outcome):
                     raise outcome
                 on_finished(outcome)
-        finally:
-            stop.set()
-            for lane in filter(threading.Thread.is_alive, lanes):
-                lane.join()
 
     def _lane(self, waiting: deque[int], finished: SimpleQueue[Outcome | BaseException], stop: threading.Event) -> None:
         while not stop.is_set():
@@ -114,6 +134,10 @@ class Run:
 
     def _carry_out(self, index: int, stop: threading.Event) -> Result | ExperimentResult:
         task = self.tasks[index]
+        if self._remote and isinstance(task, Experiment):
+            return self._remote.run_experiment(task, self._worker_options)
+        if self._remote and isinstance(task, Claim):
+            return self._remote.decide(task, self._worker_options, self._preload, partial(self._note, index))
         if isinstance(task, Experiment):
             return self._pool.run_experiment(task, self._worker_options, stop)
         return self._pool.decide(
@@ -124,6 +148,11 @@ class Run:
             certificate=self._certificates[index] if self._certificates else None,
             on_progress=partial(self._note, index),
         )
+
+
+def _join(lanes: Sequence[threading.Thread]) -> None:
+    for lane in filter(threading.Thread.is_alive, lanes):
+        lane.join()
 
 
 def _take(finished: SimpleQueue[Outcome | BaseException], on_waiting: Callable[[], None]) -> Outcome | BaseException:

@@ -143,6 +143,11 @@ def _work(
         return subject.run(options.seed, full=options.full)
     if isinstance(subject, ClaimText):
         subject.problem  # noqa: B018 - reading can be slow too, so it happens here, under the limits
+    if options.samples:
+        from truncverify.engine.piece_search import search_piece
+        from truncverify.engine.pieces import Piece
+
+        decide = search_piece if isinstance(subject, Piece) else decide
     result = decide(subject, options, progress)
     if result.verdict is Verdict.ERROR:
         raise InputError(result.message)

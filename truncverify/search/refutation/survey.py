@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -12,6 +11,7 @@ import numpy as np
 from truncverify.search.refutation.judge import Judge
 from truncverify.search.refutation.landmarks import Landmarks
 from truncverify.search.refutation.margins import Aim
+from truncverify.search.refutation.quota import draws_needed
 from truncverify.search.refutation.sweep import (
     Floats,
     Sampler,
@@ -25,9 +25,6 @@ from truncverify.search.refutation.sweep import (
 
 _FIRST_BATCH = 1 << 13
 _MOST_LEADERS = 512
-# Drawing a little too many costs less than another pass.
-_SURPLUS = 1.005
-_MOST_DRAWS_PER_POINT = 4
 # A claim with integrals that is heavier than this gets fewer points and rounds, in proportion.
 _FULL_WEIGHT = 400
 _SUSPECT_WORK = 2_000
@@ -112,21 +109,33 @@ class Survey:
     def sample(self, points: int, progress: Callable[[], None], threads: int | None = None) -> None:
         """Go on until this many admissible points have been tested, unless they are too rare. Memory is constant."""
         self._examine_first()
-        most = _MOST_DRAWS_PER_POINT * points
-        while self.admissible_count < points and self._drawn < most:
+        while count := draws_needed(points, self.admissible_count, self._drawn):
             self._judge.budget.check()
             search = self.sweep.search
             search.kernel.threads = threads or search.kernel.threads
-            wanted = (points - self.admissible_count) * self._drawn / (self.admissible_count or 1)
-            count = min(math.ceil(_SURPLUS * wanted), most - self._drawn)
             search.kernel.expect(count)
-            self._search(min(count, search.pass_size))
-            # Suspects are examined ever more rarely, since false alarms come in every pass or in none.
-            if self._suspects.size and self._drawn >= self._next_look:
-                self._next_look = 2 * self._drawn
-                self._examine_suspects()
+            self._pass(min(count, search.pass_size))
             progress()
         self._examine_suspects()
+
+    def sample_numbers(self, numbers: range, progress: Callable[[], None]) -> None:
+        """Test and count just the points with these numbers, of which there is a multiple of ``GRAIN``."""
+        self._examine_first()
+        self._drawn, self.admissible_count, search = numbers.start, 0, self.sweep.search
+        search.kernel.expect(len(numbers))
+        # Any other size would run over into the next piece.
+        pass_size = 1 << (search.pass_size.bit_length() - 1)
+        while self._drawn < numbers.stop:
+            self._pass(min(numbers.stop - self._drawn, pass_size))
+            progress()
+        self._examine_suspects()
+
+    def _pass(self, count: int) -> None:
+        self._search(count)
+        # Suspects are examined ever more rarely, since false alarms come in every pass or in none.
+        if self._suspects.size and self._drawn >= self._next_look:
+            self._next_look = 2 * self._drawn
+            self._examine_suspects()
 
     @cached_property
     def _ordinary(self) -> Floats:
