@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from truncverify.result import Result, Verdict
-from truncverify.result_text import brief, printable
+from truncverify.result_text import brief, one_line, printable
 
-Kind = Literal["relation", "constant", "range"]
+Kind = Literal["relation", "sign", "constant", "range"]
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,8 @@ class Repairs:
     def __str__(self) -> str:
         lines = [f"{brief(self.result)}: {self.result.claim.text.statement}"]
         for each in self:
-            assuming = f", assuming {', '.join(each.assume)}" * bool(each.assume)
-            lines += [f"  {each.summary}", f"    proved: {each.statement}{assuming}"]
+            assuming = f", assuming {', '.join(map(one_line, each.assume))}" * bool(each.assume)
+            lines += [f"  {each.summary}", f"    proved: {one_line(each.statement)}{assuming}"]
         lines += [f"  {line}" for line in (not self.suggestions and self._none, self.message) if line]
         return "\n".join(map(printable, lines))
 

@@ -11,12 +11,18 @@ if TYPE_CHECKING:
     from truncverify.result import Evidence, ProofStep, Result
 
 _INDENT = "  "
+_COMMENT = re.compile(r"#[^\n]*")
 _DERIVATIVE = re.compile(r"\bdiff\((\w+)\((\w+)\), \2\)")
 
 
 def printable(text: str) -> str:
     """One line, with control characters spelled out so that users' text cannot drive the terminal."""
     return "".join(c if c.isprintable() else " " if c.isspace() else ascii(c)[1:-1] for c in text)
+
+
+def one_line(text: str) -> str:
+    """Readable text in the claim language, without its comments and line breaks. Its meaning is the same."""
+    return " ".join("".join(c if c.isprintable() else " " for c in _COMMENT.sub("", text)).split())
 
 
 def counted(count: int, noun: str) -> str:
@@ -43,7 +49,7 @@ def headline(result: Result) -> str:
 def brief(result: Result) -> str:
     """The verdict and its most telling fact, on one line."""
     if result.witness:
-        return printable(f"{result.verdict} at {point_text(result.witness)}")
+        return printable(", in ".join([f"{result.verdict} at {point_text(result.witness)}", *_link(result)]))
     reason = result.message.partition("\n")[0]
     return printable(f"{status(result)}; {reason}" if reason else status(result))
 
@@ -60,6 +66,7 @@ def _facts(result: Result) -> Iterator[str]:
     if result.witness:
         yield f"{'counterexample:' if result.verdict == 'refuted' else 'at'} {point_text(result.witness)}"
     if failed := result.comparison:
+        yield from (f"the chain breaks at {link}" for link in _link(result))
         yield f"{failed.left} {failed.relation} {failed.right} fails{' there' * bool(result.witness)}:"
         yield f"{_INDENT}left side  = {failed.left_value}"
         yield f"{_INDENT}right side = {failed.right_value}"
@@ -69,6 +76,13 @@ def _facts(result: Result) -> Iterator[str]:
         yield from _evidence(result.evidence)
     if result.message:
         yield from result.message.split("\n")
+
+
+def _link(result: Result) -> Iterator[str]:
+    from truncverify.chains import ChainLink
+
+    if isinstance(result.comparison, ChainLink):
+        yield f"link {result.comparison.link} of {result.comparison.links}"
 
 
 def _evidence(evidence: Evidence) -> Iterator[str]:

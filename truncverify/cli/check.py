@@ -42,4 +42,6 @@ def execute(arguments: Namespace, options: Options) -> Exit:
     elif result.verdict is not Verdict.ERROR:
         tested = f", {result.evidence.points:,} samples" if options.samples and result.evidence else ""
         print(f"{result}\n  {terminal.timing_text([result], result.seconds)}{tested}")
+        if result.verdict is Verdict.REFUTED:
+            print(f"To look for a true statement nearby:\n  {terminal.repair_command(result.claim.text)}")
     return lowest([exit_for(result), *(refuse(error, arguments) for error in failures)])

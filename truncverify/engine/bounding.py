@@ -15,18 +15,21 @@ from flint import arb
 from truncverify.algebra.balls import WorkingPrecision
 from truncverify.bracket import Bracket
 from truncverify.checker.witness import examine
+from truncverify.engine import cache
 from truncverify.engine.decide import decide
 from truncverify.engine.options import Options
-from truncverify.engine.proving import ProofAttempt
+from truncverify.engine.proving import ProofAttempt, cached_proof
 from truncverify.engine.questions import Answer, BoundQuestion
 from truncverify.errors import InputError
 from truncverify.evaluate.precise import enclose
 from truncverify.expression.build import build
 from truncverify.expression.graph import fresh_name
 from truncverify.reading.claim import Claim, ClaimText
+from truncverify.reading.names import Names
 from truncverify.result import Result, Verdict
+from truncverify.result_text import one_line
 from truncverify.search.extremes.climbing import BITS, Climber
-from truncverify.search.extremes.closed_forms import closed_form, escape_path
+from truncverify.search.extremes.closed_forms import Path, closed_form, escape_path
 from truncverify.search.refutation.judge import Finding, Found, point_text
 from truncverify.search.refutation.refuter import Refuter
 from truncverify.search.refutation.short_numbers import as_fraction, decade
@@ -34,7 +37,8 @@ from truncverify.search.refutation.work import OutOfTime
 
 _SHORT_WORK, _WORK_PER_SECOND = 12_000, 15_000
 _MOST_RESTARTS = 4
-_LOOSER = (Fraction(1, 10**4), Fraction(1, 10))
+_LOOSER = (Fraction(2), Fraction(1, 10), Fraction(1, 10**4))
+_FAR, _NEAR = 10**10, 5
 
 
 def answer(question: BoundQuestion, options: Options, progress: Callable[[Result], None]) -> Result:
@@ -59,6 +63,7 @@ class _Bounding:
         self.bracket = question.blank
         self.climber = Climber(question.problem, self.sign * question.value, options.seed, self.deadline)
         self.digits = max(17, 4 - decade(Fraction(question.tolerance)))
+        self.parameter = fresh_name("s", {*question.problem.variables, *question.let, *question.define})
         self.stubborn: list[dict[str, float]] = []
 
     @property
@@ -70,7 +75,7 @@ class _Bounding:
         self.progress(self.result)
 
     def run(self) -> None:
-        refuter = Refuter(self.question.problem, self.options.seed, "cpu", self.deadline)
+        refuter = Refuter(self.question.problem, self.options.seed, self.options.device, self.deadline)
         if finding := refuter.quick():
             return self.undefined(finding)
         if (admissible := refuter.admissible_point()) is None:
@@ -103,7 +108,8 @@ class _Bounding:
             self.update(message="no point that satisfies the assumptions was found")
 
     def decimal(self, value: Fraction, rounding: str) -> Decimal:
-        return Context(self.digits, rounding, Emax=10**9, Emin=-(10**9)).divide(value.numerator, value.denominator)
+        context = Context(self.digits, rounding, Emax=10**9, Emin=-(10**9))
+        return context.divide(value.numerator, value.denominator)
 
     def set_side(self, value: Decimal, *, outer: bool, **changes: Any) -> None:
         signed = value if self.sign > 0 else value.copy_negate()
@@ -112,25 +118,19 @@ class _Bounding:
 
     def close_in(self) -> bool:
         """Record the best point, and try to prove that nothing is higher by more than the tolerance."""
-        best = self.climber.best
-        assert best is not None
-        parameter = fresh_name("s", {*self.question.problem.variables, *self.question.let})
         self.reached = _bounded_fraction(self.climber.height.lower())
         # Something like exp(x) outgrows the arithmetic long before x is large.
-        path = escape_path(best, parameter, far=10**10 if self.reached < 10**300 else 5)
-        limit = {name: end for name, (end, _) in path.items()} if path else None
-        self.set_side(self.decimal(self.reached, ROUND_FLOOR), outer=False, point=point_text(best.point), limit=limit)
+        path = self.escape_path(far=_FAR if self.reached < 10**300 else _NEAR)
         exact = closed_form(self.sign * self.reached) if abs(self.reached) < 10**24 else None
-        self.update(closed_form=exact)
-        if exact is not None and (proved := self.prove_bound(exact, _SHORT_WORK)):
-            around = self.sign * enclose(build(exact), {}, BITS)
-            self.set_outer(self.decimal(as_fraction(around.upper()), ROUND_CEILING), proved, status="bracketed")
-            if self.is_reached(exact) or (path and self.is_approached(exact, path, parameter)):
-                self.set_side(
-                    self.decimal(as_fraction(around.lower()), ROUND_FLOOR), outer=False, closed_form_proved=True
-                )
+        if exact == "0" and self.reached > 0:
+            exact = closed_form(self.sign * self.reached, allow_zero=False)
+        short, height = self.climber.shortened(self.digits + 2)
+        inner = self.decimal(_bounded_fraction(height.lower()), ROUND_FLOOR)
+        self.set_side(inner, outer=False, point=point_text(short.point), limit=_ends(path), closed_form=exact)
+        if exact is not None and self.is_built_in(exact) and (proved := self.prove_bound(exact, _SHORT_WORK)):
+            self.close_on(exact, proved, path)
             return True
-        if exact is None and path and (proved := self.grows_along(path, parameter)):
+        if exact is None and path and (proved := self.grows_along(path)):
             self.set_outer(Decimal("inf"), proved, status="unbounded")
             self.set_side(Decimal("inf"), outer=False)
             return True
@@ -138,9 +138,35 @@ class _Bounding:
         work = int(_WORK_PER_SECOND * self.options.timeout / 2)
         return self.prove_above(Fraction(self.question.tolerance) * size / 2, work, status="bracketed")
 
+    def close_on(self, exact: str, proved: Result, path: Path | None) -> None:
+        """The closed form is proved to be a bound. It is the extreme if it is also reached or approached."""
+        value = build(exact)
+        around = self.sign * enclose(value, {}, BITS)
+        low, high = (self.sign * value.value,) * 2 if value.op == "number" else map(as_fraction, _sides(around))
+        self.set_outer(self.decimal(high, ROUND_CEILING), proved, status="bracketed")
+        assert self.climber.best is not None
+        if examine(self.about(f"== {exact}").problem, self.climber.best.point).status == "holds":
+            path = None
+            self.update(point=point_text(self.climber.best.point))
+        # Something like tanh(x) is flat to every digit long before x is large.
+        elif not ((path := path or self.escape_path(_NEAR)) and self.is_approached(exact, path)):
+            return
+        self.set_side(self.decimal(low, ROUND_FLOOR), outer=False, closed_form_proved=True, limit=_ends(path))
+
+    def escape_path(self, far: int) -> Path | None:
+        assert self.climber.best is not None
+        path = escape_path(self.climber.best, self.parameter, far)
+        return path if path and self.climber.rises_towards({name: end for name, (end, _) in path.items()}) else None
+
+    def is_built_in(self, text: str) -> bool:
+        """Whether our own text means here what it means anywhere. The claim's names can hide ``pi`` or ``log``."""
+        with suppress(InputError):
+            return Names(self.question.define, self.question.let).read(text, "") is build(text)
+        return False
+
     def settle_for_less(self) -> None:
-        for slack in reversed(_LOOSER if self.climber.best else ()):
-            if not self.prove_above(slack * (abs(self.reached) or 1), 3 * _SHORT_WORK):
+        for slack in _LOOSER if self.climber.best else ():
+            if not self.prove_above(slack * (abs(self.reached) or 1), 2 * _SHORT_WORK) and self.bracket.certificate:
                 break
         self.update(message="no tighter bound was proved" if self.bracket.certificate else "no bound was proved")
 
@@ -155,44 +181,54 @@ class _Bounding:
         self.set_side(bound, outer=True, certificate=proved.certificate, proof=proved.proof, **changes)
 
     def about(self, ending: str) -> ClaimText:
-        return self.question.claim(f"{self.question.bracketed} {ending}")
+        return self.question.claim(f"({one_line(self.question.expression)}) {ending}")
 
     def prove_bound(self, bound: str, work: int) -> Result | None:
         return self.prove(self.about(f"{self.relation} {bound}"), self.point, work)
 
     def prove(self, text: ClaimText, point: Mapping[str, str], work: int) -> Result | None:
+        if self.options.cache and (known := cached_proof(text)) is not None and known.verdict is Verdict.PROVED:
+            return known
         attempt = ProofAttempt(text, point, self.deadline)
         result = attempt.search(work)
         if result is None and attempt.prover.timed_out:
             raise OutOfTime
+        if self.options.cache and result is not None and result.certificate:
+            cache.store(text, result.certificate)
         self.stubborn = attempt.prover.stubborn_points()
         return result
 
-    def is_reached(self, exact: str) -> bool:
-        assert self.climber.best is not None
-        return examine(self.about(f"== {exact}").problem, self.climber.best.point).status == "holds"
+    def is_approached(self, exact: str, path: Path) -> bool:
+        rates = (self.parameter, f"log({self.parameter})")
+        return any(self.beyond(f"{exact} {'-' if self.sign > 0 else '+'} 100/{rate}", path) for rate in rates)
 
-    def is_approached(self, exact: str, path: dict[str, tuple[str, str]], parameter: str) -> bool:
-        gaps = (f"{'-' if self.sign > 0 else '+'} 100/{rate}" for rate in (parameter, f"log({parameter})"))
-        return any(self.beyond(f"{exact} {gap}", path, parameter) for gap in gaps)
-
-    def grows_along(self, path: dict[str, tuple[str, str]], parameter: str) -> Result | None:
-        for rate in (f"log({parameter})/100", f"log(log({parameter}))/100"):
-            if proved := self.beyond(f"{'-' * (self.sign < 0)}{rate}", path, parameter):
+    def grows_along(self, path: Path) -> Result | None:
+        for rate in (f"log({self.parameter})/100", f"log(log({self.parameter}))/100"):
+            if proved := self.beyond(f"{'-' * (self.sign < 0)}{rate}", path):
                 return proved
         return None
 
-    def beyond(self, level: str, path: dict[str, tuple[str, str]], parameter: str) -> Result | None:
+    def beyond(self, level: str, path: Path) -> Result | None:
         """Prove that, far enough along, the path is admissible and the expression is beyond a level."""
+        if not all(map(self.is_built_in, [level, *(value for _, value in path.values())])):
+            return None
         question, relation = self.question, ">=" if self.sign > 0 else "<="
-        statement = " and ".join([*map(question.grouped, question.assume), f"{question.bracketed} {relation} {level}"])
-        for start in ("10", "1e4", "1e12"):
-            along = (f"{parameter} >= {start}", *(f"{name} == {value}" for name, (_, value) in path.items()))
-            text = ClaimText(statement, along, question.let, question.define)
-            refuter = Refuter(text.problem, self.options.seed, "cpu", self.deadline)
+        parts = [*(f"({one_line(text)})" for text in question.assume), self.about(f"{relation} {level}").statement]
+        for start in ("10", "1e4", "1e12", "1e100"):
+            along = (f"{self.parameter} >= {start}", *(f"{name} == {value}" for name, (_, value) in path.items()))
+            text = ClaimText(" and ".join(parts), along, question.let, question.define)
+            refuter = Refuter(text.problem, self.options.seed, self.options.device, self.deadline)
             if refuter.quick() is None and (point := refuter.admissible_point()) is not None:
                 return self.prove(text, point_text(point), _SHORT_WORK)
         return None
+
+
+def _ends(path: Path | None) -> dict[str, str] | None:
+    return {name: end for name, (end, _) in path.items()} if path else None
+
+
+def _sides(ball: arb) -> tuple[arb, arb]:
+    return ball.lower(), ball.upper()
 
 
 def _bounded_fraction(value: arb) -> Fraction:

@@ -16,12 +16,13 @@ from truncverify.reading.claim import Claim, ClaimText
 from truncverify.reading.names import Names
 from truncverify.repairs import Repairs
 from truncverify.result import Result, Verdict
+from truncverify.result_text import one_line
+from truncverify.solvers.experiment import Experiment
 
 Found = TypeVar("Found")
 _LEAST_TOLERANCE = 1e-25
 
-_BOUNDING = Pool("truncverify.engine.bounding:answer")
-_REPAIRING = Pool("truncverify.engine.repairing:answer")
+_POOL = Pool("truncverify.engine.answering:answer")
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,24 +43,19 @@ class BoundQuestion(ClaimText):
     @staticmethod
     def of(kind: Literal["sup", "inf"], text: ClaimText, tolerance: float = TOLERANCE) -> BoundQuestion:
         """``text`` has the expression in place of a statement."""
-        if not isinstance(tolerance, int | float) or not _LEAST_TOLERANCE <= tolerance <= 1:
+        if (
+            isinstance(tolerance, bool)
+            or not isinstance(tolerance, int | float)
+            or not _LEAST_TOLERANCE <= tolerance <= 1
+        ):
             raise InputError(f"must be a number from {_LEAST_TOLERANCE:g} to 1, not {tolerance!r}", place="tolerance")
-        statement = f"0*{BoundQuestion.grouped(text.statement)} == 0"
+        statement = f"0*({one_line(text.statement)}) == 0"
         question = BoundQuestion(
             statement, text.assume, text.let, text.define, text.integers, text.statement, kind, tolerance
         )
         if question.value.has_infinity and question.value.op in ("infinity", "if"):
             raise InputError("the expression must be finite", place="expression")
         return question
-
-    @staticmethod
-    def grouped(text: str) -> str:
-        # A comment would swallow the bracket.
-        return f"({text}\n)" if "#" in text else f"({text})"
-
-    @property
-    def bracketed(self) -> str:
-        return self.grouped(self.expression)
 
     @property
     def value(self) -> Expr:
@@ -73,23 +69,37 @@ class BoundQuestion(ClaimText):
         return ClaimText(statement, self.assume, self.let, self.define, self.integers)
 
 
-def _ask(pool: Pool, texts: Sequence[ClaimText], options: Options) -> list[Result]:
-    run = Run([Claim(text) for text in texts], options, pool)
+@dataclass(frozen=True)
+class RepairQuestion(ClaimText):
+    """A claim whose repairs are wanted."""
+
+    @property
+    def claim(self) -> ClaimText:
+        return ClaimText(self.statement, self.assume, self.let, self.define, self.integers)
+
+
+def ask(texts: Sequence[ClaimText], options: Options, experiments: Sequence[Experiment] = ()) -> Run:
+    """Questions, plain claims and experiments, side by side. Text that cannot be read raises InputError."""
+    run = Run([Claim(text) for text in texts], options, _POOL, experiments=experiments)
     run.execute()
     run.raise_faults()
     if unreadable := [result for result in run.results if result.verdict is Verdict.ERROR]:
         raise InputError(unreadable[0].message)
-    return run.results
+    return run
 
 
-def find_bracket(kind: Literal["sup", "inf"], text: ClaimText, tolerance: float, options: Options) -> Bracket:
-    question = BoundQuestion.of(kind, text, tolerance)
-    (result,) = _ask(_BOUNDING, [question], replace(options, device="cpu"))
+def as_bracket(question: BoundQuestion, result: Result) -> Bracket:
     bracket = result.answer if isinstance(result, Answer) and result.answer else question.blank
     return replace(bracket, seconds=result.seconds, message=result.message or bracket.message)
 
 
+def find_bracket(kind: Literal["sup", "inf"], text: ClaimText, tolerance: float, options: Options) -> Bracket:
+    question = BoundQuestion.of(kind, text, tolerance)
+    return as_bracket(question, *ask([question], options).results)
+
+
 def find_repairs(text: ClaimText, options: Options) -> Repairs:
-    (result,) = _ask(_REPAIRING, [text], options)
+    question = RepairQuestion(text.statement, text.assume, text.let, text.define, text.integers)
+    (result,) = ask([question], options).results
     repairs = result.answer if isinstance(result, Answer) and result.answer is not None else Repairs(result)
     return replace(repairs, seconds=result.seconds, message=result.message or repairs.message)

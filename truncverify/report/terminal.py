@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import shlex
 import shutil
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import TextIO
 
+from truncverify.reading.claim import ClaimText
 from truncverify.result import Result, Verdict
-from truncverify.result_text import brief, counted, details, printable, status
+from truncverify.result_text import brief, counted, details, one_line, printable, status
 from truncverify.solvers.experiment import ExperimentResult
 
 _STATUS_WIDTH = len("tested, not proved")
@@ -40,6 +42,15 @@ def experiment_text(result: ExperimentResult) -> str:
     if result.as_expected:
         return line
     return "\n".join([f"{line}  [expected consistent]", *(f"    {detail}" for detail in result.details())])
+
+
+def repair_command(claim: ClaimText) -> str:
+    """One line for a POSIX shell."""
+    words = ["truncverify", "repair", claim.statement]
+    names = [f"{name} = {one_line(text)}" for name, text in {**claim.define, **claim.let}.items()]
+    for flag, values in (("-a", claim.assume), ("--integer", claim.integers), ("--let", names)):
+        words += [word for value in values for word in (flag, value)]
+    return shlex.join(map(one_line, words))
 
 
 def timing_text(results: Sequence[Result], seconds: float) -> str:

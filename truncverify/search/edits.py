@@ -8,13 +8,17 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
+from itertools import product
 
-from truncverify.expression.syntax import Syntax, parse
+from truncverify.expression.printing import number_text
+from truncverify.expression.syntax import Syntax, parse, subtrees
 from truncverify.reading.claim import ClaimText
 from truncverify.repairs import Kind
 from truncverify.search.refutation.short_numbers import decade
 
 _RELATION = re.compile(r"[<>=!]=|[<>≤≥]")
+_SIGN, _OPERAND_END = re.compile(r"[-+−]"), re.compile(r"(\)|\b(?!(and|or|not|if|else)\s*$)[\w.]+)\s*$")
+_INTERVAL = re.compile(r"(?P<low>[^<≤]+?) *(<=?|≤) *(?P<name>\w+) *(<=?|≤) *(?P<high>[^<≤]+)")
 _WEAKER, _STRICTER = {"<": "<=", ">": ">="}, {"<=": "<", ">=": ">", "≤": "<", "≥": ">"}
 _OPPOSITE = {
     "<": [">", ">="],
@@ -45,6 +49,7 @@ class Dial:
     turned: Callable[[str], Edit]
     is_new: bool = False
     ways: tuple[int, ...] = (1, -1)
+    is_two_sided: bool = False
 
     @property
     def reach(self) -> int:
@@ -54,9 +59,9 @@ class Dial:
     @property
     def rank(self) -> int:
         """A number such as 2.38 was chosen by someone, and is likelier to be wrong than a 1 or a 2."""
-        return (
-            2 if self.is_new else int(self.start.denominator == 1 and abs(self.start) < 10 and self.kind == "constant")
-        )
+        if self.is_new:
+            return 2 + self.is_two_sided
+        return int(self.start.denominator == 1 and abs(self.start) < 10 and self.kind == "constant")
 
 
 def short_number(index: int) -> Fraction:
@@ -89,24 +94,104 @@ def _with_assumption(claim: ClaimText, index: int, text: str) -> ClaimText:
 
 
 def relation_edits(claim: ClaimText) -> Iterator[Edit]:
-    """A non-strict relation, an end left out, the opposite relation, or the opposite sign."""
+    """A non-strict relation, an end left out, or the opposite relation."""
     statement = claim.statement
     relations = list(_RELATION.finditer(statement))
-    # Negating one side of an inequality would mostly give a true statement that says nothing.
-    if [match[0] for match in relations] == ["=="] and parse(statement).kind == "compare":
-        left, right = statement.split("==")
-        yield Edit("relation", "holds with the opposite sign", replace(claim, statement=f"{left}== -({right.strip()})"))
+    # A chain with one link reversed no longer relates its ends.
+    opposite = _OPPOSITE if len(parse(statement).operators) < 2 else {}
     for match in relations:
-        for new in filter(None, [_WEAKER.get(match[0]), *_OPPOSITE.get(match[0], [])]):
+        for new in filter(None, [_WEAKER.get(match[0]), *opposite.get(match[0], [])]):
             edited = replace(claim, statement=_spliced(statement, *match.span(), new))
             yield Edit("relation", f"holds with {new} in place of {match[0]}", edited)
     if sum(match[0] in _WEAKER for match in relations) > 1:
         weaker = _RELATION.sub(lambda match: _WEAKER.get(match[0], match[0]), statement)
         yield Edit("relation", "holds with no relation strict", replace(claim, statement=weaker))
-    for index, text in enumerate(claim.assume):
-        for match in (match for match in _RELATION.finditer(text) if match[0] in _STRICTER):
-            stricter = _spliced(text, *match.span(), _STRICTER[match[0]])
-            yield Edit("range", f"holds for {stricter}", _with_assumption(claim, index, stricter))
+    for index in range(len(claim.assume)):
+        yield from _open_ends(claim, index)
+
+
+def is_identity(claim: ClaimText) -> bool:
+    return set(parse(claim.statement).operators) == {"=="}
+
+
+def sign_edits(claim: ClaimText) -> Iterator[Edit]:
+    """The opposite sign for one term or, in an identity, for a whole side."""
+    statement, tree = claim.statement, parse(claim.statement)
+    numbers = [range(each.offset, each.offset + len(each.text)) for each in subtrees(tree) if each.kind == "number"]
+    for match in reversed(list(_SIGN.finditer(statement))):
+        if not any(match.start() in span for span in numbers):
+            before, after = statement[: match.start()], statement[match.end() :]
+            is_leading = not _OPERAND_END.search(before)
+            new = "-" if match[0] == "+" else "" if is_leading else "+"
+            summary = f"holds with the opposite sign at column {match.start() + 1}"
+            yield Edit("sign", summary, replace(claim, statement=before + new + after))
+    # Negating one side of an inequality would mostly give a true statement that says nothing.
+    if is_identity(claim) and statement.count("==") == 1:
+        left, right = statement.split("==")
+        negated = f"{left}== -({right.strip()})"
+        yield Edit("sign", "holds with the opposite sign on the right", replace(claim, statement=negated))
+
+
+def number_edits(claim: ClaimText) -> Iterator[Edit]:
+    """Likely slips in one number. An identity holds for a single value, which no bisection would find."""
+    for tree in sorted(subtrees(parse(claim.statement)), key=lambda tree: -tree.offset):
+        if tree.kind == "number" and claim.statement.startswith(tree.text, tree.offset):
+            value = Fraction(Decimal(tree.text))
+            near = dict.fromkeys([2 * value, value / 2, value + 1, value - 1, *map(Fraction, range(1, 13))])
+            for new in (new for new in near if 0 < new != value):
+                yield _with_constant(claim, tree.offset, tree.offset + len(tree.text), False, number_text(new))
+    for factor, offset in product(("2", "(1/2)"), _term_offsets(claim.statement)):
+        yield _with_factor(claim, offset, factor)
+
+
+def neater_edits(dial: Dial, failing: Fraction, holding: Fraction) -> Iterator[Edit]:
+    """Between two neighbouring short numbers: x > 1 is better than x >= 1.01, and 2/3 than 0.667, if they hold."""
+    if dial.kind == "range" and not dial.is_two_sided:
+        closed, moved = (dial.turned(decimal_text(value)).claim for value in (failing, holding))
+        for index, (text, other) in enumerate(zip(closed.assume, moved.assume, strict=True)):
+            yield from _open_ends(closed, index) if text != other else ()
+    fraction = ((failing + holding) / 2).limit_denominator(12)
+    if min(failing, holding) < fraction < max(failing, holding) and not dial.is_new:
+        yield dial.turned(str(fraction))
+
+
+def _open_ends(claim: ClaimText, index: int) -> Iterator[Edit]:
+    text = claim.assume[index]
+    for match in (match for match in _RELATION.finditer(text) if match[0] in _STRICTER):
+        stricter = _spliced(text, *match.span(), _STRICTER[match[0]])
+        yield Edit("range", f"holds for {stricter}", _with_assumption(claim, index, stricter))
+
+
+def interior(claim: ClaimText) -> ClaimText:
+    """The claim with strict bounds. A range that has shrunk to a point has no admissible point there."""
+    strict = (_RELATION.sub(lambda match: _STRICTER.get(match[0], match[0]), text) for text in claim.assume)
+    return replace(claim, assume=tuple(strict))
+
+
+def _operand(new: str, *, side: bool) -> str:
+    return new if side or new.replace(".", "").isdigit() else f"({new})"
+
+
+def _with_constant(claim: ClaimText, start: int, end: int, side: bool, new: str) -> Edit:
+    statement = _spliced(claim.statement, start, end, _operand(new, side=side))
+    summary = f"holds with {new} in place of {claim.statement[start:end]}"
+    return Edit("constant", summary, replace(claim, statement=statement))
+
+
+def _with_factor(claim: ClaimText, offset: int, new: str) -> Edit:
+    statement = _spliced(claim.statement, offset, offset, f"{new}*")
+    return Edit("constant", f"holds with the factor {new}", replace(claim, statement=statement))
+
+
+def _term_offsets(statement: str) -> Iterator[int]:
+    """Where a factor could go: before each term that has no number in front."""
+    tree = parse(statement)
+    for operand in tree.children if tree.kind == "compare" else ():
+        for term in operand.children if operand.kind == "sum" else (operand,):
+            first = term.children[0] if term.kind == "product" else term
+            # A bracket before the term would make its offset the wrong place for a factor.
+            if first.kind in ("name", "call", "power") and not statement[: first.offset].rstrip().endswith("("):
+                yield first.offset
 
 
 def _literals(
@@ -130,39 +215,34 @@ def _literals(
 
 
 def dials(claim: ClaimText, witness: Mapping[str, Fraction]) -> Iterator[Dial]:
-    """The claim's own numbers, then a factor for each of its terms, then a new bound on each variable."""
-
-    def constant(start: int, end: int, side: bool, new: str) -> Edit:
-        statement = _spliced(claim.statement, start, end, new if side or new.replace(".", "").isdigit() else f"({new})")
-        return Edit(
-            "constant",
-            f"holds with {new} in place of {claim.statement[start:end]}",
-            replace(claim, statement=statement),
-        )
+    """The claim's own numbers, then a factor for each of its terms, then new bounds on each variable."""
 
     def limit(index: int, start: int, end: int, side: bool, new: str) -> Edit:
-        text = _spliced(claim.assume[index], start, end, new if side or new.replace(".", "").isdigit() else f"({new})")
+        text = _spliced(claim.assume[index], start, end, _operand(new, side=side))
         return Edit("range", f"holds for {text}", _with_assumption(claim, index, text))
 
-    def factor(offset: int, new: str) -> Edit:
-        statement = _spliced(claim.statement, offset, offset, f"{new}*")
-        return Edit("constant", f"holds with the factor {new}", replace(claim, statement=statement))
+    def margin(index: int, name: str, low: str, high: str, new: str) -> Edit:
+        text = f"{f'{low} + {new}'.removeprefix('0 + ')} <= {name} <= {high} - {new}"
+        return Edit("range", f"holds for {text}", _with_assumption(claim, index, text))
 
-    def bound(name: str, relation: str, new: str) -> Edit:
-        text = f"{name} {relation} {new}"
-        return Edit("range", f"holds for {text}", replace(claim, assume=(*claim.assume, text)))
+    def bound(start: str, new: str) -> Edit:
+        return Edit("range", f"holds for {start} {new}", replace(claim, assume=(*claim.assume, f"{start} {new}")))
 
-    tree = parse(claim.statement)
-    for start, end, value, side in _literals(tree, claim.statement):
-        yield Dial("constant", value, partial(constant, start, end, side))
+    for start, end, value, side in _literals(parse(claim.statement), claim.statement):
+        yield Dial("constant", value, partial(_with_constant, claim, start, end, side))
     for index, text in enumerate(claim.assume):
         for start, end, value, side in _literals(parse(text), text):
             yield Dial("range", value, partial(limit, index, start, end, side))
-    for operand in tree.children if tree.kind == "compare" else ():
-        for term in operand.children if operand.kind == "sum" else (operand,):
-            # A bracket before the term would make its offset the wrong place for a factor.
-            if term.kind in ("name", "call", "power") and not claim.statement[: term.offset].rstrip().endswith("("):
-                yield Dial("constant", Fraction(1), partial(factor, term.offset), is_new=True)
+    for offset in _term_offsets(claim.statement):
+        yield Dial("constant", Fraction(1), partial(_with_factor, claim, offset), is_new=True)
     for name, value in witness.items():
-        yield Dial("range", value, partial(bound, name, ">="), is_new=True, ways=(1,))
-        yield Dial("range", value, partial(bound, name, "<="), is_new=True, ways=(-1,))
+        yield Dial("range", value, partial(bound, f"{name} >="), is_new=True, ways=(1,))
+        yield Dial("range", value, partial(bound, f"{name} <="), is_new=True, ways=(-1,))
+    for index, text in enumerate(claim.assume):
+        if (ends := _INTERVAL.fullmatch(text)) and ends["name"] in witness:
+            both = partial(margin, index, ends["name"], ends["low"], ends["high"])
+            yield Dial("range", Fraction(0), both, is_new=True, ways=(1,), is_two_sided=True)
+    for name, value in witness.items():
+        if value:
+            size = partial(bound, f"abs({name}) <=")
+            yield Dial("range", abs(value), size, is_new=True, ways=(-1,), is_two_sided=True)

@@ -13,6 +13,7 @@ from flint import arb
 from truncverify.evaluate.batch import Kernel
 from truncverify.evaluate.precise import Undefined, Unknown, enclose
 from truncverify.expression.graph import ONE, Expr, number
+from truncverify.expression.printing import to_text
 from truncverify.reading.claim import Problem
 from truncverify.search.refutation.descent import Descent
 from truncverify.search.refutation.gauge import Gauge
@@ -29,6 +30,7 @@ BITS = 140
 _SAMPLES, _STARTS = 8192, 4
 _WORK_PER_START, _WORK_AT_THE_TOP = 6_000, 40_000
 _ROUNDS = 12
+_STRIDE, _LONGEST_VALUE = 1000, 18
 
 
 class Climber:
@@ -59,6 +61,29 @@ class Climber:
             with self._budget.allowing(_WORK_AT_THE_TOP * len(self._region.names) + 1000):
                 self._climb(self.best, _ROUNDS)
             self._snap()
+
+    def rises_towards(self, limit: Mapping[str, str]) -> bool:
+        """False if the best point is a peak that only happens to lie far out."""
+        assert self.best is not None
+        (name, value), *others = self.best.values.items()
+        # With several variables the rates matter, and the straight path may fall although another one rises.
+        if others or not limit[name].endswith("oo"):
+            return True
+        settled = self._judge.settle({name: value * _STRIDE})
+        further = self._value(settled) if settled else None
+        return further is None or not further < self.height
+
+    def shortened(self, digits: int) -> tuple[Settled, arb]:
+        """An admissible point with short decimals that is as high to this many digits, and the value there."""
+        assert self.best is not None
+        exact = {name: value for name, value in self.best.point.items() if len(to_text(value)) < _LONGEST_VALUE}
+        for length in (3, 6, 10, 13, 16, 20, 30):
+            wishes = {name: rounded(value, length) for name, value in self.best.values.items()}
+            settled = self._judge.settle({**wishes, **exact}, length)
+            value = self._value(settled) if settled and self._judge.admits(settled) else None
+            if settled and value is not None and value > self.height - abs(self.height) / 10**digits:
+                return settled, value
+        return self.best, self.height
 
     def _starts(self) -> list[dict[str, Fraction]]:
         """The highest samples that lie well apart. Rounding errors count against a sample."""

@@ -17,16 +17,19 @@ from truncverify.search.refutation.short_numbers import as_ball, as_fraction, re
 _DIGITS, _PRIMES = 24, (2, 3, 5, 7)
 _LARGEST_ROOT, _LARGEST_POWER = 4, 16
 
+Path = dict[str, tuple[str, str]]
+"""For each variable, its limit and its value on a path along which a parameter grows."""
 
-def closed_form(value: Fraction) -> str | None:
+
+def closed_form(value: Fraction, *, allow_zero: bool = True) -> str | None:
     """A short constant that agrees with the value to 24 digits."""
-    if abs(value) < Fraction(1, 10**_DIGITS):
+    if allow_zero and abs(value) < Fraction(1, 10**_DIGITS):
         return "0"
     known = recognise(value)
     with WorkingPrecision(256):
         guesses = filter(
             None,
-            [None if known is None else to_text(known), _product_of_powers(value), number_text(rounded(value, 12))],
+            [_product_of_powers(value), None if known is None else to_text(known), number_text(rounded(value, 12))],
         )
         errors = {text: abs(Evaluator({}, 256).ball(build(text)) / as_ball(value) - 1) for text in guesses}
     return min((text for text, error in errors.items() if error < 10.0**-_DIGITS), key=len, default=None)
@@ -58,8 +61,8 @@ def _power(base: str, power: Fraction) -> str:
     return f"sqrt({base})" if power == Fraction(1, 2) else f"{base}**({power})"
 
 
-def escape_path(at: Settled, parameter: str, far: int) -> dict[str, tuple[str, str]] | None:
-    """For each variable, its limit and its value on a path along which the parameter grows. None if none runs off.
+def escape_path(at: Settled, parameter: str, far: int) -> Path | None:
+    """None if no variable runs off.
 
     A variable runs off if it is beyond ``far``, or within the inverse of that from a simple value.
     """
