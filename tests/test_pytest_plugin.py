@@ -107,6 +107,16 @@ def test_bad_input_is_a_collection_error(run, text, words, message):
     assert (status, message in out, "collecting.py" in out) == (2, True, False)
 
 
+def test_settings_in_toml_are_read_or_refused_clearly(run):
+    files = {
+        "a.claims.toml": CLAIMS,
+        "old.toml": "[tool.pytest.ini_options]\nclaims_timeout = 20\nclaims_cache = false",
+    }
+    assert run(files, "-c", "old.toml", "-k", "appendix")[2] == {"true": ""}
+    status, out, _ = run({"new.toml": "[tool.pytest]\nclaims_timeout = 20"}, "-c", "new.toml")
+    assert (status, "put the value in quotes" in out, "collecting.py" in out) == (2, True, False)
+
+
 def test_an_unrelated_run_loads_the_plugin_alone(run):
     test = f"""
 import sys

@@ -46,7 +46,7 @@ def serve(decide_name: str) -> None:
     _end_with_parent(requests, jobs)
 
     def send(kind: str, content: Any) -> None:
-        answers.write(pickle.dumps((kind, content)))
+        answers.write(_pickled((kind, content)))
         answers.flush()
 
     try:
@@ -61,6 +61,16 @@ def serve(decide_name: str) -> None:
         send("fault", _traceback())
     finally:
         os._exit(0)
+
+
+def _pickled(message: object) -> bytes:
+    """Pickling takes more of the stack for each level of a certificate than reading and checking it did."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(4 * limit)
+    try:
+        return pickle.dumps(message)
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def _end_with_parent(requests: BinaryIO, jobs: SimpleQueue[tuple[Subject, Options, bool]]) -> None:

@@ -25,7 +25,7 @@ _READERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "seed": (int, "a whole number"),
     "samples": (float, "a number"),
     "device": (str, "a device"),
-    "cache": ({"on": True, "off": False}.__getitem__, "on or off"),
+    "cache": ({"on": True, "true": True, "off": False, "false": False}.__getitem__, "on or off"),
     "undecided": ({"fail": None, "xfail": pytest.xfail, "skip": pytest.skip}.__getitem__, "fail, xfail or skip"),
 }
 
@@ -34,9 +34,14 @@ def _settings(config: pytest.Config) -> dict[str, Any]:
     """Those that are given. The command line comes before the configuration file."""
     settings = {}
     for name, (read, wanted) in _READERS.items():
-        if word := config.getoption(f"claims_{name}") or config.getini(f"claims_{name}"):
+        try:
+            word = config.getoption(f"claims_{name}") or config.getini(f"claims_{name}")
+        except (TypeError, pytest.UsageError):
+            # Settings of other types would stop every run of a pytest before 8.4.
+            raise InputError("in a native TOML table, put the value in quotes", place=name) from None
+        if word:
             try:
-                settings[name] = read(word)
+                settings[name] = read(word.lower())
             except (KeyError, ValueError):
                 raise InputError(f"must be {wanted}, not {word!r}", place=name) from None
     return settings
@@ -84,4 +89,4 @@ class ClaimTest(pytest.Item):
 
     def reportinfo(self) -> tuple[Path, int, str]:
         line = re.match(r":(\d+),", self.claim.place.removeprefix(str(self.path)))
-        return self.path, int(line[1]) - 1 if line else 0, self.name
+        return self.path, int(line[1]) - 1 if line else 0, f"claim '{self.name}'"
