@@ -25,6 +25,7 @@ from truncverify.algebra.balls import WorkingPrecision
 from truncverify.algebra.calculus import derivative
 from truncverify.algebra.interval import Interval
 from truncverify.algebra.notation import read, write
+from truncverify.algebra.polynomials import centred_form, is_polynomial
 from truncverify.algebra.ranges import Ranges
 from truncverify.algebra.signs import RELATIONS
 from truncverify.algebra.taylor import MAX_ORDER, NotAnalytic, slope, taylor_form
@@ -135,6 +136,23 @@ def test_taylor_forms_and_slopes():
                     assert inside(term_value(derivative(term, "x"), point), rate), (rng, write(term), point)
                     checked += 1
     assert checked > 500
+
+
+def test_the_full_expansion_of_a_polynomial():
+    for rng in seeds(150):
+        factors = ["x", "y", "z", "(x - y)", "(1 + z)", "pi", "sqrt(2)"]
+        parts = (f"{rng.randint(-9, 9)}/7*{'*'.join(rng.choices(factors, k=rng.randint(1, 4)))}" for _ in range(5))
+        term = read(" + ".join(["x**5", *parts]))
+        sides = {name: (rng.choice(VALUES), Fraction(1, rng.choice([1, 4, 64]))) for name in "xyz"}
+        with WorkingPrecision(160):
+            box = {n: arb(rational(c)).union(arb(rational(c + width))) for n, (c, width) in sides.items()}
+            assert is_polynomial(term)
+            form, rate = (Interval.around(centred_form(term, box, along)) for along in (None, "x"))
+        for _ in range(6):
+            point = {n: real(c + w * Fraction(rng.choice([0, 0, 1, 2, 4, 4]), 4)) for n, (c, w) in sides.items()}
+            with suppress(Unsure):
+                assert inside(term_value(term, point), form), rng
+                assert inside(term_value(derivative(term, "x"), point), rate), rng
 
 
 @pytest.mark.parametrize("text", ["abs(x)", "sqrt(x**2)", "1/x", "log(x)", "sin(x)/x", "x**(3/2)", "gamma(x)"])

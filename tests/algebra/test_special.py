@@ -2,17 +2,18 @@
 
 import re
 from inspect import signature
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 
 import pytest
 
 from tests.algebra.oracle import close, expr_value, inside, mp, term_value
+from truncverify.algebra import stirling
 from truncverify.algebra.interval import ABOVE_ZERO, REALS
 from truncverify.algebra.notation import read
 from truncverify.algebra.signs import ANY, RELATIONS
 from truncverify.algebra.special import TABLE, special
-from truncverify.algebra.terms import symbol
+from truncverify.algebra.terms import Unsupported, symbol
 from truncverify.algebra.zero import is_zero
 from truncverify.checker.rules import RULES
 from truncverify.expression.build import build
@@ -91,12 +92,25 @@ def test_shape(function):
 def test_behaviour_at_infinity(function, side):
     cell, tail = FACTS[function][4], row_of(function).tail
     assert (tail is not None) == (cell == "bounded" or "`" in cell)
-    if tail is not None:
+    if cell.endswith("at `oo`") and side < 0:
+        with pytest.raises(Unsupported):
+            tail(U, side, 3)
+    elif tail is not None:
         assert tail(U, side, 3)[0] == read(re.sub(r"\bs\b", f"({side})", code(cell)[0]) if "`" in cell else "0")
         point = {"u": mp.mpf(6 * side)}
         for length in (2, 5, 9):
             value, error = (term_value(part, point) for part in tail(U, side, length))
             assert abs(expr_value(build(function), point) - value) <= abs(error) + 1e-70
+
+
+@pytest.mark.parametrize("order", range(5))
+def test_stirlings_series_and_the_recurrence(order):
+    for point in ({"u": mp.mpf(u)} for u in ("0.01", "0.6", "1", "3.5", "20")):
+        for length, shift in product(range(7), (0, 1, 3)):
+            assert term_value(stirling.remainder(order, U, length, shift), point) > 0
+        for zero in (stirling.recurrence(order, U), stirling.recurrence(None, U)):
+            first, *others = (term_value(part, point) for part in zero.monomials())
+            assert close(first, -sum(others))
 
 
 @pytest.mark.parametrize("identity", IDENTITIES)

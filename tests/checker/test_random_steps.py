@@ -30,6 +30,7 @@ from truncverify.checker.context import PRECISION, Context, Fact
 from truncverify.checker.goal import Goal
 from truncverify.checker.rules import RULES
 from truncverify.checker.rules.algebraic import Span
+from truncverify.checker.rules.calculus import End
 
 SIGNS = [signs for signs in RELATIONS.values() if signs != ANY]
 
@@ -150,6 +151,13 @@ def random_arguments(rng, rule, start):
             function = rng.choice(["exp", "log", "log", "atan", "normal_cdf", "sin"])
             sides = {"left": term(), "right": term()}
             return {"function": function, **sides, "signs": rng.choice(SIGNS), "inverse": rng.random() < 0.5}
+        case "concave":
+            low, high = (
+                End(place, place is None or rng.random() < 0.2) for place in map(end, [symbol("x")] * 2, (0, 1))
+            )
+            bend, value = (rng.choice([POSITIVE, NONNEGATIVE]) for _ in range(2))
+            weight = rng.choice([constant(1), term()])
+            return {"variable": "x", "low": low, "high": high, "weight": weight, "bend": bend, "value": value}
         case "boxes":
             return {"steps": random_cover(rng, 2)}
     side = rng.choice([signs for signs in SIGNS if len(signs & NONZERO) == 1])
@@ -190,11 +198,11 @@ def false_goal(rng, point):
     return Goal(context_around(rng, point), Fact(term, signs), integers)
 
 
-def points_on_the_way(point, arguments):
+def points_on_the_way(point, start, direction):
     """The point itself, and points strictly between it and the start."""
     yield point | {"x_": point["x"]}
-    here, start = point["x"], arguments["start"]
-    end = -sum(arguments["side"]) * mp.inf if start is None else term_value(start, point)
+    here = point["x"]
+    end = -direction * mp.inf if start is None else term_value(start, point)
     steps = [mp.mpf(n) / 32 for n in range(1, 32)] + [s for n in range(6, 24, 2) for s in (2.0**-n, 1 - 2.0**-n)]
     places = [here + (mp.sign(end) * s / (1 - mp.mpf(s)) if start is None else (end - here) * s) for s in steps]
     for place in [w for w in map(real, VALUES) if min(here, end) < w < max(here, end)] + places:
@@ -209,7 +217,8 @@ def crosses_zero(each, points):
     return {sign(value) for value in values if value is not None} >= NONZERO
 
 
-@pytest.mark.parametrize("rule", sorted(set(RULES) - {"unfold"}))
+# The rules for gamma fit one term each, which no random goal is.
+@pytest.mark.parametrize("rule", sorted(set(RULES) - {"unfold", "stirling", "recurrence"}))
 def test_a_step_on_a_false_goal_leaves_a_false_goal(rule):
     outcomes = Counter()
     for rng in seeds(120):
@@ -225,7 +234,10 @@ def test_a_step_on_a_false_goal_leaves_a_false_goal(rule):
                 if rule == "name" and arguments["variable"] not in start.variables:
                     points.insert(0, point | {arguments["variable"]: term_value(arguments["value"], point)})
                 elif rule == "monotone":
-                    points += points_on_the_way(point, arguments)
+                    points += points_on_the_way(point, arguments["start"], sum(arguments["side"]))
+                elif rule == "concave":
+                    points += points_on_the_way(point, arguments["low"].place, 1)
+                    points += points_on_the_way(point, arguments["high"].place, -1)
             points = [{"u": mp.zero, "x_": mp.zero} | each for each in points]
             found = any(fails_at(each, p) for p in points for each in left)
             assert found or any(crosses_zero(each, points) for each in left), (rng, start.target, arguments)

@@ -14,6 +14,7 @@ from truncverify.checker.goal import Rejected
 from truncverify.checker.proof import Step, check
 from truncverify.checker.rules import RULES
 from truncverify.checker.rules.algebraic import Span
+from truncverify.checker.rules.calculus import End
 from truncverify.search.proof.prover import Prover
 
 
@@ -63,6 +64,19 @@ def monotone(start, side, slope, value, *keep, by_limit=False, variable="x"):
     return step("monotone", variable=variable, start=start, by_limit=by_limit, keep=[*map(fact, keep)], **signs)
 
 
+def concave(low, high, weight="1", bend=NONNEGATIVE, value=NONNEGATIVE, by_limit=False):
+    low, high = (End(end and read(end), by_limit) for end in (low, high))
+    return step("concave", variable="x", low=low, high=high, weight=read(weight), bend=bend, value=value)
+
+
+def stirling(order, argument, length, shift=0):
+    return step("stirling", order=order, argument=read(argument), length=length, shift=shift)
+
+
+def recurrence(order, argument):
+    return step("recurrence", order=order, argument=read(argument))
+
+
 def boxes(*steps):
     return step("boxes", steps=list(steps))
 
@@ -91,6 +105,10 @@ APPLYING = {
         goal("1/x > log(1 + 1/x)", "x > 0"),
         monotone(None, NEGATIVE, NEGATIVE, NULL, "x > 0", by_limit=True),
     ),
+    "concave": (goal("log(1 + x) >= x*log(2)", *UNIT), concave("0", "1")),
+    "concave, weighted": (goal("log(x) - x**3 + 2 >= 0", "x >= 1/2", "x <= 1"), concave("1/2", "1", "x")),
+    "stirling": (goal("log(x) - 1/(2*x) > polygamma(0, x)", "x > 0"), stirling(1, "x", 0)),
+    "recurrence": (goal("gamma(x + 1) == x*gamma(x)", "x > 0"), recurrence(None, "x")),
     "boxes": (goal("x**2 - x + 3/5 > 0", *UNIT), boxes("split x 1/2", "range", "split x 3/4", "range", "range")),
     "boxes by a face": (goal("exp(x) - x/2 >= 1", *UNIT), boxes("face x", "range")),
     "boxes by Taylor": (goal("x**2 - x + 26/100 > 0", *UNIT), boxes("taylor 3")),
@@ -198,6 +216,25 @@ FAILING = {
         goal("x > 0"),
         monotone(None, POSITIVE, NULL, POSITIVE, by_limit=True, variable="X'"),
     ),
+    "concave: convex": (goal("x**2 >= x", *UNIT), concave("0", "1")),
+    "concave: the low end": (goal("2*x - x**2 >= 1/2", *UNIT), concave("0", "1")),
+    "concave: the high end": (goal("1/2 - x**2 >= 0", *UNIT), concave("0", "1")),
+    "concave: beyond an end": (goal("x >= x**2", "x >= 0"), concave("0", "1")),
+    "concave: a closed end": (goal("x > x**2", *UNIT), concave("0", "1", bend=POSITIVE)),
+    "concave: constant": (goal("(x - x**2)*y**2 > 0", "x > 0", "x < 1"), concave("0", "1")),
+    "concave: a negative weight": (goal("x**2 >= x", *UNIT), concave("0", "1", "-1")),
+    "concave: a weight that vanishes": (goal("x**2 >= x", *UNIT), concave("0", "1", "0")),
+    "concave: a kink": (goal("abs(2*x - 1) - 1 + x - x**2 >= 0", *UNIT), concave("0", "1")),
+    "concave: a pole": (goal("5 - 1/(2*x - 1)**2 >= 0", *UNIT), concave("0", "1")),
+    "concave: a moving end": (goal("(x - y)*(y + 1 - x) >= 0", "x >= y"), concave("y", "2*x - y", value=NULL)),
+    "concave: infinity without a limit": (goal("x >= x**2", "x >= 0"), concave("0", None)),
+    "concave: an infinite limit": (goal("x >= x**2", "x > 0"), concave("0", None, by_limit=True)),
+    "concave: whole only at the ends": (goal("x**3 - x**4/2 <= 0", *UNIT, integers="x"), concave("0", "1")),
+    "stirling: the other side": (goal("log(x) - 1/(2*x) < polygamma(0, x)", "x > 0"), stirling(1, "x", 0)),
+    "stirling: the sign": (goal("log(x) - 1/(2*x) <= polygamma(0, x)", "x > 0"), stirling(1, "x", 0)),
+    "stirling: left of 0": (goal("log(x) - 1/(2*x) > polygamma(0, x)"), stirling(1, "x", 0)),
+    "recurrence: another equation": (goal("gamma(x + 1) == gamma(x)", "x > 0"), recurrence(None, "x")),
+    "recurrence: a strict sign": (goal("gamma(x + 1) > x*gamma(x)", "x > 0"), recurrence(None, "x")),
     "boxes: the wrong sign": (goal("x**2 - x + 1/5 > 0", *UNIT), boxes("range")),
     "boxes: a box left over": (goal("x < 3/4", *UNIT), boxes("split x 1/2", "range")),
     "boxes: a half left over": (goal("3/4 - x > 0", *UNIT), boxes("split x 1/2", "range")),

@@ -26,6 +26,11 @@ def _up(ball: arb) -> arb:
     return _INFINITY if end.is_nan() else end
 
 
+def exact_rational(end: arb) -> fmpq:
+    mantissa, power = end.man_exp()
+    return fmpq(mantissa) * fmpq(2) ** int(power)
+
+
 def _corner(a: arb, a_open: bool, b: arb, b_open: bool) -> tuple[arb, bool]:
     """The product of two ends, and whether it is only approached. Zero times infinity is zero here."""
     if a.is_zero() or b.is_zero():

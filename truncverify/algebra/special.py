@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 from flint import arb
 
-from truncverify.algebra import balls, functions
+from truncverify.algebra import balls, functions, stirling
 from truncverify.algebra.factoring import whole_power
 from truncverify.algebra.interval import ABOVE_ZERO, REALS, Interval
 from truncverify.algebra.signs import ANY, NONZERO, POSITIVE, Signs
-from truncverify.algebra.terms import ONE, PI, ZERO, Atom, Term, total
+from truncverify.algebra.terms import ONE, PI, ZERO, Atom, Term, Unsupported, total
 
 _WAVE = Interval(arb(-1), arb(1))
 _PROBABILITY = Interval(arb(0), arb(1), True, True)
@@ -86,6 +86,18 @@ def _mills_series(u: Term, sign: int, length: int) -> tuple[Term, Term]:
     return int(sign > 0) - density * total(terms), density * last
 
 
+def _stirling_series(order: int, u: Term, sign: int, length: int) -> tuple[Term, Term]:
+    if sign < 0:
+        raise Unsupported("the gamma family at -oo")
+    corrections = length // 2
+    return stirling.series(order, u, corrections), stirling.correction(order, u, corrections + 1)
+
+
+def _gamma_series(u: Term, sign: int, length: int) -> tuple[Term, Term]:
+    logarithm, error = _stirling_series(0, u, sign, length)
+    return functions.exp(logarithm), 2 * functions.exp(logarithm) * error
+
+
 TABLE = {
     "exp": Special(
         functions.exp,
@@ -131,6 +143,7 @@ TABLE = {
         slope=lambda u: functions.gamma(u) * functions.polygamma(0, u),
         image=_gamma,
         analytic=POSITIVE,
+        tail=_gamma_series,
     ),
 }
 
@@ -142,6 +155,7 @@ def polygamma_row(order: int) -> Special:
         slope=partial(functions.polygamma, order + 1),
         image=partial(_polygamma, order),
         analytic=POSITIVE,
+        tail=partial(_stirling_series, order + 1),
     )
 
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import reduce
+from math import factorial
 from operator import mul
 
 from flint import arb, arb_series
 
-from truncverify.algebra.balls import integer_power
+from truncverify.algebra.balls import integer_power, polygamma
+from truncverify.algebra.polynomials import centred_form, is_polynomial
 from truncverify.algebra.ranges import Ranges
 from truncverify.algebra.terms import Atom, Exponent, Term, rational
 
@@ -66,7 +68,7 @@ class _Line:
         if not each.free:
             values = Ranges({}).of_atom(each)
             return self.constant(values.low.union(values.high))
-        if each.kind in ("integral", "polygamma"):
+        if each.kind == "integral":
             raise NotAnalytic
         inner = self.of(each.args[0])
         match each.kind:
@@ -79,6 +81,10 @@ class _Line:
                 return (inner * (-1 / arb(2).sqrt())).erfc() * arb(0.5)
             case "gamma":
                 return _positive(inner).gamma()
+            case "polygamma":
+                centre, step = _positive(inner)[0], arb_series([0, *inner.coeffs()[1:]], prec=inner.prec)
+                rates = [polygamma(each.label + n, centre) / factorial(n) for n in range(self.length)]
+                return reduce(lambda series, rate: series * step + rate, reversed(rates), self.constant(arb(0)))
         return getattr(inner, each.kind)()  # type: ignore[no-any-return]
 
 
@@ -94,15 +100,25 @@ def _away_from_zero(series: arb_series) -> arb_series:
     return series
 
 
+def _expands(term: Term, box: Mapping[str, arb]) -> bool:
+    """Whether the whole expansion can be had exactly, at a modest cost."""
+    ends = (abs(end) for ball in box.values() for end in (ball.mid(), ball.rad()))
+    return is_polynomial(term) and all(end.is_zero() or 1e-60 < end < 1e60 for end in ends)
+
+
 def slope(term: Term, box: Mapping[str, arb], name: str) -> arb:
     """A partial derivative on a box, where the term is analytic."""
+    if name in term.free and not box[name].is_exact() and _expands(term, box):
+        return centred_form(term, box, name)
     return _Line(box, {name: arb(1)}, 2).coefficients(term)[1]
 
 
 def taylor_form(term: Term, box: Mapping[str, arb], order: int) -> arb:
     """Taylor's theorem about the middle of the box, with Lagrange's remainder of this order. With several variables
-    the order is 2.
+    the order is 2. A polynomial is expanded in full.
     """
+    if _expands(term, box):
+        return centred_form(term, box)
     middle = {name: ball.mid() for name, ball in box.items()}
     steps = {name: ball - middle[name] for name, ball in box.items() if not ball.is_exact()}
     if len(steps) == 1:

@@ -10,21 +10,23 @@ from typing import Any
 from truncverify.algebra import functions
 from truncverify.algebra.factoring import Factored
 from truncverify.algebra.signs import NONNEGATIVE, NONPOSITIVE, Signs
-from truncverify.algebra.terms import Term
+from truncverify.algebra.terms import ONE, Term
 from truncverify.checker.context import Context, Fact
 from truncverify.checker.proof import Checked
+from truncverify.checker.rules.calculus import End
 from truncverify.explanation import leaves, slopes
 from truncverify.explanation.formulas import TOO_LONG, Formulas, listed, relation
 from truncverify.explanation.tasks import Task, factor_signs, folded, inverse, size
 from truncverify.explanation.writing import ELIDED
 from truncverify.result import ProofStep
+from truncverify.result_text import counted
 
 MAX_STEPS = 200
 _SMALL_SIDE_CONDITION = 4
 _LONGEST_FACTOR = 60
 _LONGEST_JOINED = 160
 _FOLLOWS = "This follows from "
-_MAIN_GOALS = {"expand": 0, "boxes": 0, "name": 1, "substitute": 2, "subtract": 3}
+_MAIN_GOALS = {"expand": 0, "boxes": 0, "name": 1, "substitute": 2, "subtract": 3, "stirling": 0, "recurrence": 0}
 _MAIN_GOALS |= dict.fromkeys(("have", "cases", "whole", "square", "increasing"), 2)
 """How many of a rule's goals, from the last, carry the argument. The others are side conditions."""
 
@@ -272,10 +274,31 @@ class Argument:
     def _by_boxes(self, task: Task, steps: list[str]) -> Lines:
         return [ProofStep(leaves.subdivision(task.node.goal, steps))]
 
+    def _by_stirling(self, task: Task, argument: Term, length: int, shift: int, **_: Any) -> Lines:
+        at = self.formulas(task).value(argument + shift)
+        series = f"Stirling's series at {at}, with {counted(length, 'correction')}"
+        return [ProofStep(f"{_FOLLOWS}{series}{', and the recurrence of `gamma`' * bool(shift)}.")]
+
+    def _by_recurrence(self, task: Task, **_: Any) -> Lines:
+        return [ProofStep(f"{_FOLLOWS}the recurrence of `gamma`.")]
+
+    def _by_concave(self, task: Task, variable: str, low: End, high: End, weight: Term, **_: Any) -> Lines:
+        name, definition = self._function(task, variable)
+        formulas, ends, bend = self.formulas(task), (task.part(-3), task.part(-2)), task.part(-1)
+        lines = [*_let(definition), *self._side_conditions(task.node.parts[:-3], task)]
+        lines += self._lemmas(end.node for end in ends)
+        for value, end, direction in zip(ends, (low, high), (1, -1), strict=True):
+            lines.append(ProofStep(f"{slopes.end_value(formulas, value.fact, name, variable, end, direction)}."))
+        call, stretch = f"{name}({variable})", slopes.stretch(self.formulas(bend), bend, variable)
+        weighted = formulas.formula(f"({formulas.term(weight)})*diff({call}, {variable})")
+        shape = f"`{call}` is concave" if weight == ONE else f"{weighted} decreases"
+        lines.append(ProofStep(f"If {shape}{stretch}, then `{call}` is least at an end."))
+        return lines + self.tell(bend, "By differentiating twice")
+
     def _by_monotone(self, task: Task, variable: str, **_: Any) -> Lines:
         name, definition = self._function(task, variable)
-        slope, first = slopes.slope_of(task), task.part(-1)
-        side = [part for part in task.node.parts[:-1] if part is not slope.node]
+        slope, first = task.part(-2), task.part(-1)
+        side = task.node.parts[:-2]
         lines = [*_let(definition), *self._side_conditions(side, task), *self._lemmas([first.node])]
         formulas, rate = self.formulas(slope), f"diff({name}({variable}), {variable})"
         start, stretch = (

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
-from truncverify.algebra.calculus import derivative
 from truncverify.algebra.signs import NONNEGATIVE
 from truncverify.algebra.terms import symbol
 from truncverify.checker.context import Context, Fact
+from truncverify.checker.rules.calculus import End
 from truncverify.explanation.formulas import TOO_LONG, Formulas, relation
 from truncverify.explanation.tasks import Task, folded, size
 
 
 def differentiated(task: Task) -> str | None:
-    """The variable in which the task's own term is shown to be monotone, perhaps case by case."""
-    if task.rule == "monotone":
+    """The variable in which the task's own term is shown to be monotone or concave, perhaps case by case."""
+    if task.rule in ("monotone", "concave"):
         return str(task.arguments["variable"])
     if task.rule != "cases":
         return None
@@ -22,20 +20,18 @@ def differentiated(task: Task) -> str | None:
     return next(filter(None, (differentiated(half) for half in halves if half.fact == task.fact)), None)
 
 
-def slope_of(task: Task) -> Task:
-    """It lies among the goals about definedness."""
-    rate, signs = derivative(task.node.goal.target.term, task.arguments["variable"]), task.arguments["slope"]
-    wanted = (part for part in task.node.parts[-2::-1] if part.goal.target.signs == signs)
-    return replace(task, node=next(part for part in wanted if part.goal.target.term == part.goal.context.resolve(rate)))
-
-
 def starting_value(formulas: Formulas, task: Task, name: str) -> str:
     """The value or the limit from which a monotone function sets out."""
-    first, start, variable = task.part(-1).fact, task.arguments["start"], task.arguments["variable"]
+    start, direction = End(task.arguments["start"], task.arguments["by_limit"]), sum(task.arguments["side"])
+    return end_value(formulas, task.part(-1).fact, name, task.arguments["variable"], start, direction)
+
+
+def end_value(formulas: Formulas, first: Fact, name: str, variable: str, end: End, direction: int) -> str:
+    """``direction`` points from the end into the range."""
     sign = f" {relation(first.signs)} 0"
     value = formulas.signed(first.term) + sign * (first.term.rational is None)
-    at = formulas.term(start) if start is not None else "oo" if -1 in task.arguments["side"] else "-oo"
-    if task.arguments["by_limit"]:
+    at = formulas.term(end.place) if end.place is not None else "oo" if direction < 0 else "-oo"
+    if end.by_limit:
         limit = formulas.formula(value).replace(TOO_LONG, "a limit of the right sign")
         return f"As `{variable}` tends to {formulas.formula(at)}, `{name}({variable})` tends to {limit}"
     full = formulas.formula(f"{name}({at}) == {value}")
@@ -60,7 +56,7 @@ def turning_point(task: Task) -> Task | None:
     if len(halves) < 2 or any(half.fact != task.fact or half.arguments["by_limit"] for half in halves):
         return None
     first, second = (
-        (half.arguments["variable"], half.arguments["start"], slope_of(half).fact.term, half.part(-1).fact)
+        (half.arguments["variable"], half.arguments["start"], half.part(-2).fact.term, half.part(-1).fact)
         for half in halves
     )
     return halves[0] if first == second and task.context.shows(first[-1]) else None
@@ -68,6 +64,6 @@ def turning_point(task: Task) -> Task | None:
 
 def turning(formulas: Formulas, half: Task, name: str) -> str:
     variable, start = half.arguments["variable"], half.arguments["start"]
-    slope = formulas.formula(f"diff({name}({variable}), {variable}) == {formulas.signed(slope_of(half).fact.term)}")
+    slope = formulas.formula(f"diff({name}({variable}), {variable}) == {formulas.signed(half.part(-2).fact.term)}")
     away = formulas.value((symbol(variable) - start) * (1 if half.fact.signs <= NONNEGATIVE else -1))
     return f"{starting_value(formulas, half, name)}, and {slope} has the sign of {away} or is zero"

@@ -51,6 +51,10 @@ TRUE = {
     "an integral with no closed form": ("integral(exp(t**2), t, 0, x) >= x", ["x >= 0"]),
     "an identity with a constant": ("atan(x) + atan(1/x) == pi/2", ["x > 0"]),
     "the variance rises": ("truncnorm_V(s, r) <= truncnorm_V(t, r)", ["r < s", "s < t"]),
+    "zero at both ends": ("sin(x) >= 2*x/pi", ["0 <= x <= pi/2"]),
+    "contact of high order": ("(sin(x)/x)**2 + tan(x)/x > 2", ["0 < x < pi/2"]),
+    "Stirling's series": ("factorial(n) < sqrt(2*pi*n)*(n/E)**n*exp(1/(12*n))", ["n >= 1"], ["n"]),
+    "the recurrence of gamma": ("gamma(x + 2) > gamma(x + 1)", ["x > 0"]),
     "whole numbers": ("n**2 >= n and abs(2*n - 1) >= 1", [], ["n"]),
     "a gap between whole numbers": ("n >= m + 1", ["n > m"], ["n", "m"]),
 }

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from truncverify.checker.goal import Goal
-from truncverify.checker.rules import algebraic, boxes, calculus, logic, unfolding
+from truncverify.checker.rules import algebraic, boxes, calculus, gamma, logic, unfolding
 
 RULES: dict[str, Callable[..., list[Goal]]] = {
     "unfold": unfolding.unfold,
@@ -18,5 +18,8 @@ RULES: dict[str, Callable[..., list[Goal]]] = {
     "expand": algebraic.expand,
     "increasing": calculus.increasing,
     "monotone": calculus.monotone,
+    "concave": calculus.concave,
+    "stirling": gamma.stirling,
+    "recurrence": gamma.recurrence,
     "boxes": boxes.boxes,
 }

@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from truncverify.algebra.calculus import derivative, substitute
 from truncverify.algebra.limits import limit
-from truncverify.algebra.signs import ANY, NONE, NONZERO, POSITIVE, Signs, plus, times
+from truncverify.algebra.signs import ANY, NONE, NONNEGATIVE, NONZERO, POSITIVE, Signs, plus, times
 from truncverify.algebra.special import TABLE
 from truncverify.algebra.terms import Term, symbol
 from truncverify.checker.context import Fact
 from truncverify.checker.goal import ABSURD, Goal, require
 from truncverify.expression.graph import fresh_name
+
+
+class End(NamedTuple):
+    """An end of a variable's range, None for infinity, and whether a term's limit stands for its value there."""
+
+    place: Term | None
+    by_limit: bool
 
 
 def increasing(goal: Goal, function: str, left: Term, right: Term, signs: Signs, inverse: bool) -> list[Goal]:
@@ -68,19 +77,50 @@ def monotone(
 
     others = goal.context.keeping(lambda each: variable not in each.free)
     segment = Goal(others.adding([*beyond, *keep]), ABSURD, goal.integers - {variable})
-    goals += [
-        *segment.defining(term, smooth_in=frozenset([variable])),
-        segment.asking(derivative(term, variable), slope),
-    ]
+    goals += segment.defining(term, smooth_in=frozenset([variable]))
+    *defined, first = _at_end(goal, variable, End(start, by_limit), direction, value)
+    return [*goals, *defined, segment.asking(derivative(term, variable), slope), first]
 
-    if by_limit:
-        first, infinite = limit(term, variable, start, direction, goal.context.signs)
+
+def concave(goal: Goal, variable: str, low: End, high: End, weight: Term, bend: Signs, value: Signs) -> list[Goal]:
+    """If ``weight*g'`` never increases and ``weight > 0``, then g rises and then falls, so it is least at an end.
+
+    g is the target's term. ``value`` is its sign at both ends, and ``-bend`` is that of the derivative of
+    ``weight*g'``. If that is never zero then g is nowhere constant, and so exceeds the least strictly between the ends.
+    g and the weight must be analytic there.
+    """
+    term, here = goal.target.term, symbol(variable)
+    require(variable.isidentifier(), "this is not the name of a variable")
+    require({goal.target.signs, bend, value} <= {POSITIVE, NONNEGATIVE}, "the signs must be lower bounds")
+    require(goal.target.signs == NONNEGATIVE or POSITIVE in (bend, value), "the signs do not add up")
+    needs_inside = goal.target.signs == POSITIVE and value != POSITIVE
+    goals, inside = [], []
+    for (place, by_limit), side in ((low, 1), (high, -1)):
+        require(by_limit or place is not None, "an infinite end needs a limit")
+        if place is not None:
+            require(variable not in place.free, "an end depends on the variable")
+            gap = (here - place) * side
+            goals += [*goal.defining(place), goal.asking(gap, POSITIVE if by_limit or needs_inside else NONNEGATIVE)]
+            inside.append(Fact(gap, POSITIVE))
+    others = goal.context.keeping(lambda each: variable not in each.free)
+    segment = Goal(others.adding(inside), ABSURD, goal.integers - {variable})
+    goals += [*segment.defining(term, weight, smooth_in=frozenset([variable])), segment.asking(weight, POSITIVE)]
+    *first_defined, first = _at_end(goal, variable, low, 1, value)
+    *last_defined, last = _at_end(goal, variable, high, -1, value)
+    bent = segment.asking(-derivative(weight * derivative(term, variable), variable), bend)
+    return [*goals, *first_defined, *last_defined, first, last, bent]
+
+
+def _at_end(goal: Goal, variable: str, end: End, direction: int, signs: Signs) -> list[Goal]:
+    """That the target's term has these signs at an end. The last goal is the one about signs."""
+    term = goal.target.term
+    if end.by_limit:
+        value, infinite = limit(term, variable, end.place, direction, goal.context.signs)
         require(not infinite, "the limit is infinite")
-    else:
-        assert start is not None
-        goals += goal.defining(term, at=(variable, start))
-        first = substitute(term, variable, start)
-    return [*goals, goal.asking(first, value)]
+        return [goal.asking(value, signs)]
+    assert end.place is not None
+    defined = goal.defining(term, at=(variable, end.place))
+    return [*defined, goal.asking(substitute(term, variable, end.place), signs)]
 
 
 def _moved(fact: Fact, variable: str, value: Term) -> Fact:

@@ -28,6 +28,8 @@ class Values(NamedTuple):
 
     @staticmethod
     def of(value: Array, absolute_error: Array | float) -> Values:
+        # A zero that is not exact, such as log(1), is as large as its error. Its relative error is then finite.
+        value = np.where(value == 0, absolute_error, value)
         size = np.maximum(np.log(np.abs(value)), _LOG_OF_ZERO)
         error = np.where(absolute_error == 0, 0.0, absolute_error / np.abs(value)) + _ROUNDING
         return Values(np.where(value < 0, -1.0, 1.0), size, error)
@@ -89,7 +91,9 @@ class Points:
         top = logs.max(axis=0)
         parts = np.exp(np.maximum(logs - top, -200.0))
         total = (parts * (1 - 2 * flips)).sum(axis=0)
-        error = (parts * errors).sum(axis=0) / np.abs(total)
+        spread = (parts * errors).sum(axis=0)
+        total = np.where(total == 0, spread, total)
+        error = spread / np.abs(total)
         return Values(np.where(total < 0, -1.0, 1.0), np.maximum(np.log(np.abs(total)), _LOG_OF_ZERO) + top, error)
 
     def _atom(self, each: Atom) -> Values:

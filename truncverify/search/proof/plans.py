@@ -13,6 +13,9 @@ from truncverify.checker.goal import Goal
 
 Next: TypeAlias = "Plan | Callable[[Goal], Plan | None] | None"
 
+PROGRESS = -0.8
+"""The cost of a move that removes a difficulty, although its goals look no simpler."""
+
 
 @dataclass(frozen=True)
 class Plan:

@@ -37,6 +37,8 @@ class Position:
         self.term, self.signs = goal.target
         self.touches = False
         """Whether subdivision has met a point where the target comes too close to zero."""
+        self.lemmas: set[Term] = set()
+        """The facts that earlier parts of the claim have added."""
         self.stubborn_points: list[dict[str, float]] = []
 
     def seems_zero_at(self, name: str, value: Term) -> bool:
@@ -142,11 +144,6 @@ def divide(term: Term, divisor: Term, each: Atom) -> tuple[Term, Term]:
         for power, coefficient in lower.items():
             rest[power + top - degree] = rest.get(power + top - degree, ZERO) - part * coefficient
     return total(quotient), total(c * each.power(exponent(power)) for power, c in rest.items())
-
-
-def exact_rational(end: arb) -> fmpq:
-    mantissa, power = end.man_exp()
-    return fmpq(mantissa) * fmpq(2) ** int(power)
 
 
 def short_rational(end: arb, side: int) -> fmpq:

@@ -9,7 +9,8 @@ from math import inf, log1p
 
 from truncverify.algebra.balls import WorkingPrecision
 from truncverify.algebra.effort import at_most
-from truncverify.algebra.terms import Unsupported
+from truncverify.algebra.signs import Signs
+from truncverify.algebra.terms import Term, Unsupported
 from truncverify.checker.context import PRECISION
 from truncverify.checker.goal import Goal, Rejected
 from truncverify.checker.proof import Step
@@ -110,8 +111,9 @@ class Prover:
                 inner: Next = plan.inner.get(index)
                 inner = inner(part) if callable(inner) else inner
                 parts.append(self._node(part, near) if inner is None else self._draft(part, inner, near))
-                if plan.rule == "unfold" and isinstance(parts[-1], Node) and parts[-1].position.goal.problem is None:
-                    near = parts[-1]
+                if plan.rule == "unfold" and isinstance(node := parts[-1], Node):
+                    node.position.lemmas = _lemmas(part, goals)
+                    near = node if part.problem is None else near
         return Draft(plan, goal, parts)
 
     def _advance(self, node: Node, depth: int) -> None:
@@ -160,6 +162,16 @@ class Prover:
         equivalent = move.equivalent or (move.plan.rule in _EQUIVALENT and not any(move.plan.inner.values()))
         if equivalent and any(goal.false for goal in option.open_goals):
             node.false, node.tactics, node.options = True, [], [option]
+
+
+def _lemmas(part: Goal, goals: list[Goal]) -> set[Term]:
+    """The facts that the earlier goals of a claim have added. What sets two branches apart is not among them."""
+    known = part.context.facts.items() if part.problem is None else _shared_facts(*goals[-2:])
+    return {term for term, _ in known if term not in goals[0].context.facts}
+
+
+def _shared_facts(first: Goal, second: Goal) -> set[tuple[Term, Signs]]:
+    return first.context.facts.items() & second.context.facts.items()
 
 
 def _hardest(node: Node) -> tuple[bool, bool, float]:

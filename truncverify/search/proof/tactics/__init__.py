@@ -7,13 +7,17 @@ from functools import partial
 from typing import TypeAlias
 
 from truncverify.algebra.signs import NONNEGATIVE, NULL, POSITIVE
-from truncverify.search.proof.plans import Move
+from truncverify.search.proof.plans import Move, plan
 from truncverify.search.proof.position import Position
 from truncverify.search.proof.tactics import (
     claims,
     coefficients,
+    concavity,
+    contact,
+    dominance,
     elimination,
     facts,
+    gamma,
     inverting,
     monotonicity,
     splitting,
@@ -32,6 +36,14 @@ __all__ = ["Tactic", "quick_proof", "tactics_for"]
 
 def tactics_for(position: Position) -> list[tuple[float, Tactic]]:
     """The tactics that suit a goal, in order, each with the least cost of its moves."""
+    tactics = _with_all_facts(position)
+    if idle := facts.idle_lemmas(position):
+        move = Move(0, plan("forget", terms=idle))
+        return [(0, lambda _: [move]), *((cost + 3, tactic) for cost, tactic in tactics)]
+    return tactics
+
+
+def _with_all_facts(position: Position) -> list[tuple[float, Tactic]]:
     equations = NULL in position.context.facts.values()
     first: list[tuple[float, Tactic]] = []
     if position.goal.problem is None:
@@ -53,6 +65,8 @@ def _guided(position: Position) -> list[tuple[float, Tactic]]:
     if not position.term:
         return [(1, whole_numbers.single_out)]
     first: list[tuple[float, Tactic]] = [(0, splitting.remove_abs), (0, facts.bound_abs), (0, facts.project)]
+    if any(each.kind in ("gamma", "polygamma") for each in position.term.all_atoms):
+        first.append((0, gamma.by_recurrence))
     if position.signs == NULL:
         return [*first, (0, targets.by_factors), (1, monotonicity.constant_along), (2, targets.both_ways)]
     if position.signs not in (POSITIVE, NONNEGATIVE):
@@ -65,23 +79,29 @@ def _guided(position: Position) -> list[tuple[float, Tactic]]:
         ]
     if not targets.is_reduced(position):
         return [*first, (0, targets.by_factors), *_by_ends(monotonicity.as_it_stands), *subdivision.efforts(position)]
+    single = len(position.variables) == 1
     rest: list[tuple[float, Tactic]] = [
         (0, inverting.compare_arguments),
         (0, coefficients.expand),
+        (0 if inverting.is_product_of_powers(position) else 1, inverting.logarithms),
         (0, facts.lift_order),
         (0, elimination.by_bounds),
         (0, inverting.square_roots),
+        (0, gamma.by_stirling),
         *_by_ends(monotonicity.with_divisors),
         (0, zeros.at_zeros),
+        (0.2 if single else 1.5, contact.at_ends),
+        *[(0.2, dominance.near_ends)] * single,
+        (0.1 if single else 0.6, concavity.between_ends),
+        (0.5, zeros.at_bends),
         (1, symmetry.remove_parameter),
         (1, elimination.complete_square),
         (1, elimination.cancel_monomial),
-        (1, inverting.logarithms),
         (1, whole_numbers.single_out),
         (1, splitting.on_facts),
         (1, elimination.between_bounds),
         (2, splitting.on_signs),
-        (0 if len(position.variables) == 1 else 3, monotonicity.near_ends),
+        (0 if single else 3, monotonicity.near_ends),
         (0, splitting.by_symmetry),
         *subdivision.efforts(position),
     ]

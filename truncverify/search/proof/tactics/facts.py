@@ -11,6 +11,7 @@ from truncverify.algebra.factoring import factor, single_atom
 from truncverify.algebra.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, opposite, plus
 from truncverify.algebra.terms import ONE, Singular, Term
 from truncverify.checker.context import Context, Fact
+from truncverify.checker.goal import all_conditions
 from truncverify.search.proof.plans import Move, Next, Plan, cases, have, have_all, increasing, plan
 from truncverify.search.proof.position import (
     Bound,
@@ -23,7 +24,7 @@ from truncverify.search.proof.position import (
     over,
 )
 
-_MOST_NEW_FACTS, _MOST_BLAMED = 6, 5
+_MOST_NEW_FACTS, _MOST_BLAMED, _LONGEST_KEPT = 6, 5, 5
 
 
 def use_equations(position: Position) -> Iterator[Move]:
@@ -108,6 +109,21 @@ def project(position: Position) -> Iterator[Move]:
             return
     if idle:
         yield Move(0, plan("forget", terms=idle), forced=True, equivalent=True)
+
+
+def idle_lemmas(position: Position) -> list[Term]:
+    """What an earlier link of a chain has shown is seldom any help, and slows every step."""
+    needed = {base for fact in all_conditions(position.term, smooth=False) for base, _ in factor(fact.term).factors}
+    return [
+        term
+        for term, signs in position.context.facts.items()
+        if term in position.lemmas and signs != NONZERO and len(term) > 1 and not {term, -term} & needed
+        if _is_curved(term) or len(term) > _LONGEST_KEPT
+    ]
+
+
+def _is_curved(term: Term) -> bool:
+    return any(each.free and each.kind != "variable" for each in term.atoms)
 
 
 def _without(position: Position, name: str, about: list[Term], drop: Plan) -> Plan | None:

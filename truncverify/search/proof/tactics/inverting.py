@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from truncverify.algebra import functions
-from truncverify.algebra.factoring import primitive
+from truncverify.algebra.factoring import factor, primitive
 from truncverify.algebra.signs import NONNEGATIVE
 from truncverify.algebra.terms import ZERO, Monomial, Term, total
 from truncverify.search.proof.plans import Move, cases, increasing, plan
@@ -63,6 +63,18 @@ def _exponential_part(monomial: Monomial) -> Monomial:
     )
 
 
+def is_product_of_powers(position: Position) -> bool:
+    """Whether the target has a gamma function or a variable exponent, which are simpler under a logarithm."""
+    inside = (inner for each in position.atoms if each.kind == "exp" for inner in each.args[0].atoms if inner.free)
+    return any(each.kind == "gamma" for each in position.atoms) or any(each.kind == "log" for each in inside)
+
+
+def _logarithms_split(*sides: Term) -> bool:
+    """Whether each side is a product of single atoms and polynomials in the variables."""
+    sums = (base for side in sides for base, _ in factor(side).factors if len(base) > 1)
+    return all(each.kind == "variable" or not each.free for base in sums for each in base.atoms)
+
+
 def logarithms(position: Position) -> Iterator[Move]:
     """Take logarithms of ``A >= B``, or exponentiate a sum of logarithms."""
     term, cloud = position.term, position.cloud
@@ -78,10 +90,10 @@ def logarithms(position: Position) -> Iterator[Move]:
                 for each in position.atoms
                 if each.kind == "exp"
             )
-            yield Move(
-                1 + plain + (len(groups) > 2) + 2 * any(each.kind == "normal_cdf" for each in term.atoms),
-                increasing("log", left, right, position.signs, inverse=True),
-            )
+            cost = 1 + plain + (len(groups) > 2) + 2 * any(each.kind == "normal_cdf" for each in term.atoms)
+            is_best = len(groups) == 2 and is_product_of_powers(position) and _logarithms_split(left, right)
+            steps = increasing("log", left, right, position.signs, inverse=True)
+            yield Move(0 if is_best else cost, steps, forced=is_best and cloud.sign(left) == cloud.sign(right) == 1)
         elif len(groups) == 2:
             yield Move(3, cases(left if len(cloud.signs(left)) == 2 else right, frozenset([1])))
     logs = [each for each in position.atoms if each.kind == "log"]

@@ -4,63 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import NamedTuple
 
 import numpy as np
 
 from truncverify.algebra.calculus import derivative, substitute
-from truncverify.algebra.factoring import factor, factor_power, vanishes
-from truncverify.algebra.limits import SignNeeded, limit
-from truncverify.algebra.signs import NONNEGATIVE, NONZERO, NULL, POSITIVE, Signs, times
-from truncverify.algebra.terms import ONE, Term, Unsupported, constant, product, symbol
+from truncverify.algebra.factoring import factor, vanishes
+from truncverify.algebra.limits import SignNeeded
+from truncverify.algebra.signs import NONNEGATIVE, NONZERO, NULL, POSITIVE, times
+from truncverify.algebra.terms import ONE, Term, Unsupported, constant, symbol
 from truncverify.checker.context import Fact
-from truncverify.checker.goal import all_conditions
+from truncverify.search.proof.edges import Edge, divisors, edges, needs_limit, segment, value_at
 from truncverify.search.proof.numerics import Points
 from truncverify.search.proof.plans import Move, Next, Plan, cases, have, plan
-from truncverify.search.proof.position import REMOVABLE, Position, bounds, inside_atoms, is_exponential, linear_parts
-
-_MOST_LEVELS = 4
-
-
-class _End(NamedTuple):
-    """``side * (x - value)`` has these signs. A value of None is infinite."""
-
-    value: Term | None
-    side: int
-    signs: Signs
-
-
-def _ends(position: Position, name: str) -> list[_End]:
-    found = [_End(*bound) for bound in bounds(position.context, symbol(name).atoms[0]) if name not in bound.value.free]
-    return found + [_End(None, side, POSITIVE) for side in (1, -1) if not any(end.side == side for end in found)]
+from truncverify.search.proof.position import Position, inside_atoms, is_exponential, linear_parts
 
 
 def _is_transcendental(term: Term, name: str) -> bool:
     return any(name in each.free and each.kind not in ("variable", "base") for each in term.all_atoms)
-
-
-def _divisors(position: Position, name: str) -> list[Term]:
-    """The inverses of the coefficients that, once divided out, let a derivative remove an atom or lower its degree."""
-    term, leads = position.term, []
-    moving = [each for each in position.atoms if name in each.free]
-    removable = [each for each in moving if each.kind in REMOVABLE]
-    for each in removable or moving:
-        parts = term.coefficients(each)
-        leads.append(parts[max(parts)])
-        if each.kind == "exp":
-            leads += [parts[min(parts)], parts[max(parts)] * each.power(max(parts))]
-    exponentials = [each for each in moving if each.kind == "exp"]
-    levels = [
-        product(each.power(-dict(monomial).get(each, 0)) for each in exponentials) for monomial, _ in term.ordered
-    ]
-    found = list(dict.fromkeys([ONE, *levels]))[:_MOST_LEVELS]
-    for lead in leads:
-        position.spend(10 + 3 * len(lead))
-        factors = [(base, power) for base, power in factor(lead).factors if name in base.free]
-        if all(signs := [position.cloud.sign(base) for base, _ in factors]):
-            flip = (-1) ** sum(sign < 0 and power % 2 == 1 for sign, (_, power) in zip(signs, factors, strict=True))
-            found.append(product(factor_power(base, -power) for base, power in factors) * flip)
-    return list(dict.fromkeys(found))
 
 
 def as_it_stands(position: Position, *, limits: bool) -> Iterator[Move]:
@@ -78,22 +38,13 @@ def with_divisors(position: Position, *, limits: bool) -> Iterator[Move]:
     for name in position.variables:
         carriers = [each for each in position.atoms if name in each.free]
         if len(carriers) > 1 or carriers[0].kind != "variable":
-            for divisor in _divisors(position, name):
+            for divisor in divisors(position, position.term, name):
                 yield from _from_each_end(position, name, divisor, limits)
-
-
-def _segment(position: Position, name: str, end: _End) -> Points:
-    """For each sample point, one between it and the end."""
-    points = position.cloud.points
-    here, share = points.coordinates[name], (np.arange(points.count) * 0.618034 + 0.3) % 1
-    if end.value is None:
-        return points.moved(name, here - end.side * (1 + np.abs(here)) * share / (1 - share))
-    return points.moved(name, here + (points.floats(end.value) - here) * share)
 
 
 def _from_each_end(position: Position, name: str, divisor: Term, limits: bool) -> Iterator[Move]:
     function = position.term * divisor
-    ends = [end for end in _ends(position, name) if _needs_limit(position, function, name, end) == limits]
+    ends = [end for end in edges(position, name) if needs_limit(position, function, name, end) == limits]
     if not ends or not position.cloud.points.count:
         return
     slope = derivative(function, name)
@@ -102,7 +53,7 @@ def _from_each_end(position: Position, name: str, divisor: Term, limits: bool) -
     for end in ends:
         if -end.side in seen:
             continue
-        between = _segment(position, name, end)
+        between = segment(position, name, end)
         position.spend(20 + len(slope))
         if (between.values(slope).certain == -end.side).any():
             continue
@@ -116,37 +67,13 @@ def _from_each_end(position: Position, name: str, divisor: Term, limits: bool) -
             continue
 
 
-def _needs_limit(position: Position, function: Term, name: str, end: _End) -> bool:
-    if end.value is None:
-        return True
-    conditions = [fact for fact in all_conditions(function, smooth=False) if name in fact.term.free]
-    try:
-        return any(
-            position.context.shows(Fact(substitute(term, name, end.value), signs).negated())
-            for term, signs in conditions
-        )
-    except Unsupported:
-        return True
-
-
-def _value_at(position: Position, function: Term, name: str, end: _End) -> tuple[Term, bool]:
-    """The value at an end, and whether it is a limit."""
-    if end.value is not None and not _needs_limit(position, function, name, end):
-        return position.context.resolve(substitute(function, name, end.value)), False
-    position.spend(200 + 60 * len(function))
-    value, infinite = limit(function, name, end.value, end.side, position.context.signs)
-    if infinite:
-        raise Unsupported("an infinite limit")
-    return value, True
-
-
 def _compares_values(term: Term) -> bool:
     """Whether this is ``f(x) - f(y)``, which the order of x and y gives again whenever it is needed."""
     kinds = {each.kind for each in term.atoms}
     return len(term) == len(term.atoms) == len(term.free) == 2 and len(kinds) == 1 and kinds != {"variable"}
 
 
-def _kept(position: Position, name: str, end: _End, between: Points) -> tuple[list[Fact], list[Fact]]:
+def _kept(position: Position, name: str, end: Edge, between: Points) -> tuple[list[Fact], list[Fact]]:
     """The facts about the variable that seem to hold all the way to the end: the linear ones, and the others."""
     linear: list[Fact] = []
     others: list[Fact] = []
@@ -166,9 +93,9 @@ def _kept(position: Position, name: str, end: _End, between: Points) -> tuple[li
 
 
 def _from_end(
-    position: Position, name: str, function: Term, end: _End, between: Points
+    position: Position, name: str, function: Term, end: Edge, between: Points
 ) -> Iterator[tuple[float, Plan]]:
-    value, by_limit = _value_at(position, function, name, end)
+    value, by_limit = value_at(position, function, name, end)
     position.spend(20 + 2 * len(value))
     if not position.cloud.allows(value, NONNEGATIVE):
         return
@@ -200,13 +127,13 @@ def _from_end(
 def constant_along(position: Position) -> Iterator[Move]:
     """An identity holds if it does at one end and its derivative vanishes."""
     for name in position.variables:
-        for end in _ends(position, name) if position.cloud.points.count else ():
+        for end in edges(position, name) if position.cloud.points.count else ():
             try:
-                value, by_limit = _value_at(position, position.term, name, end)
+                value, by_limit = value_at(position, position.term, name, end)
             except Unsupported:
                 continue
             if not by_limit or end.signs == POSITIVE:
-                keep = _kept(position, name, end, _segment(position, name, end))[0]
+                keep = _kept(position, name, end, segment(position, name, end))[0]
                 side = times(end.signs, frozenset([end.side]))
                 steps = plan(
                     "monotone",
@@ -228,8 +155,8 @@ def near_ends(position: Position) -> Iterator[Move]:
     points = position.cloud.points
     for name in position.variables if len(position.variables) <= 2 and points.count > 20 else ():
         order = np.argsort(points.coordinates[name])
-        awkward = {end.side for end in _ends(position, name) if _is_awkward(position, name, end)}
-        for rank, divisor in enumerate(_divisors(position, name) if awkward else ()):
+        awkward = {end.side for end in edges(position, name) if _is_awkward(position, name, end)}
+        for rank, divisor in enumerate(divisors(position, position.term, name) if awkward else ()):
             slope = derivative(position.term * divisor, name)
             position.spend(20 + 3 * len(slope))
             signs = points.values(slope).certain[order]
@@ -247,10 +174,10 @@ def near_ends(position: Position) -> Iterator[Move]:
             yield Move(3 * (len(position.variables) - 1) + (rank > 0) / 2 + 1.5 * (not len(changes)), steps)
 
 
-def _is_awkward(position: Position, name: str, end: _End) -> bool:
+def _is_awkward(position: Position, name: str, end: Edge) -> bool:
     """Whether boxes cannot reach this end, because it is infinite or the target is zero or singular there."""
     return (
-        end.value is None or _needs_limit(position, position.term, name, end) or position.seems_zero_at(name, end.value)
+        end.value is None or needs_limit(position, position.term, name, end) or position.seems_zero_at(name, end.value)
     )
 
 

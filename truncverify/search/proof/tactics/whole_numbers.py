@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from truncverify.algebra.interval import exact_rational
 from truncverify.algebra.signs import NONNEGATIVE, POSITIVE
 from truncverify.algebra.terms import symbol
 from truncverify.checker.context import Fact
 from truncverify.checker.goal import is_whole
 from truncverify.search.proof.plans import Move, plan
-from truncverify.search.proof.position import (
-    Position,
-    exact_rational,
-)
+from truncverify.search.proof.position import Position
 
 _FEW_VALUES = 4
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 
@@ -12,8 +12,9 @@ from truncverify.algebra import functions
 from truncverify.algebra.calculus import derivative, substitute
 from truncverify.algebra.factoring import factor, vanishes
 from truncverify.algebra.signs import NONNEGATIVE
-from truncverify.algebra.terms import Monomial, Term, Unsupported, constant, exponent, symbol, total
-from truncverify.search.proof.plans import Move, cases
+from truncverify.algebra.terms import PI, Monomial, Term, Unsupported, constant, exponent, symbol, total
+from truncverify.search.proof.numerics import Array, Points
+from truncverify.search.proof.plans import PROGRESS, Move, cases
 from truncverify.search.proof.position import (
     Position,
     common_step,
@@ -21,6 +22,8 @@ from truncverify.search.proof.position import (
     linear_parts,
     over,
 )
+
+_MOST_VALLEYS, _ZOOMS = 6, 5
 
 
 def _root(term: Term, name: str) -> Term | None:
@@ -70,10 +73,64 @@ def _likely_zeros(position: Position, name: str) -> Iterator[Term]:
     yield from (value for other in others for value in (other, -other, 1 - other))
     yield from _roots(position, name, position.arguments)
     if not others:
-        points = position.cloud.points
-        for index in np.argsort(-np.nan_to_num(points.values(position.term).error))[:3]:
-            if abs(x := points.coordinates[name][index]) < 100:
-                yield constant(Fraction(x).limit_denominator(12))
+        for place in _touching_places(position, name):
+            yield from _closed_forms(place)
+
+
+def _touching_places(position: Position, name: str) -> Iterator[float]:
+    """The minima of a target in one variable at which it is lost in rounding."""
+    slope, places = derivative(position.term, name), np.sort(position.cloud.points.coordinates[name])
+    for low, high in _valleys(slope, name, places)[:_MOST_VALLEYS]:
+        for _ in range(_ZOOMS):
+            position.spend(10 + len(slope))
+            low, high = next(iter(_valleys(slope, name, np.linspace(low, high, 200))), (low, high))
+        if Points({name: np.array([(low + high) / 2])}, 1).values(position.term).error[0] > 1e-4:
+            yield (low + high) / 2
+
+
+def _valleys(slope: Term, name: str, places: Array) -> list[tuple[float, float]]:
+    signs = Points({name: places}, len(places)).values(slope).certain
+    places, signs = places[signs != 0], signs[signs != 0]
+    return [(places[index], places[index + 1]) for index in np.flatnonzero(signs[:-1] < signs[1:])]
+
+
+def _closed_forms(place: float) -> Iterator[Term]:
+    """Simple functions of a short fraction that come close."""
+    sign, size = int(np.sign(place)), min(max(abs(place), 1e-9), 100)
+    forms: list[tuple[float, Callable[[Term], Term]]] = [
+        (size, lambda q: q),
+        (size / np.pi, lambda q: q * PI),
+        (size * size, lambda q: functions.abs_power(q, functions.HALF)),
+        (np.exp(size), functions.log),
+        (np.log(size), functions.exp),
+        (np.tan(size), functions.atan),
+    ]
+    for value, form in forms:
+        if abs((short := Fraction(value).limit_denominator(48)) - value) < 1e-4 and abs(short) < 1000:
+            yield form(constant(short)) * sign
+
+
+def _bends(position: Position, name: str) -> Iterator[Term]:
+    """Where a higher derivative changes sign, and the mirror images of 0 in those places."""
+    rate = derivative(position.term, name)
+    for _ in range(2):
+        rate = derivative(rate, name)
+        position.spend(10 + 4 * len(rate))
+        factors = [base for base, power in factor(rate).factors if power > 0] if len(rate) < 60 else []
+        for root in _roots(position, name, [base for base in factors if len(position.cloud.signs(base)) == 2]):
+            yield from (root, 2 * root)
+
+
+def at_bends(position: Position) -> Iterator[Move]:
+    """Split where the target or its slope vanishes and the curvature turns. Each side may then be concave."""
+    for name in position.variables if position.cloud.points.count else ():
+        slope = derivative(position.term, name)
+        for value in _bends(position, name) if inside_atoms(position.term, name) else ():
+            if len(position.cloud.signs(gap := symbol(name) - value)) == 2:
+                position.spend(20 + 2 * len(slope))
+                with suppress(Unsupported):
+                    if any(vanishes(substitute(term, name, value)) for term in (position.term, slope)):
+                        yield Move(PROGRESS, cases(gap, NONNEGATIVE))
 
 
 def _vanishes_at(position: Position, name: str, value: Term) -> bool:
@@ -96,6 +153,6 @@ def at_zeros(position: Position) -> Iterator[Move]:
             with suppress(Unsupported):
                 if _vanishes_at(position, name, value):
                     position.touches = True
-                    yield Move(0, cases(gap, NONNEGATIVE))
+                    yield Move(PROGRESS * (len(position.variables) == 1), cases(gap, NONNEGATIVE))
                 elif value in turning and inside_atoms(position.term, name):
                     yield Move(1, cases(gap, NONNEGATIVE))

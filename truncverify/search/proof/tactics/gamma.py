@@ -1,0 +1,77 @@
+"""Removes the gamma family from a target, by its recurrence or by Stirling's series."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice, permutations
+
+from truncverify.algebra import stirling
+from truncverify.algebra.factoring import lowest_terms, single_atom
+from truncverify.algebra.signs import ANY, NONNEGATIVE, NULL, POSITIVE
+from truncverify.algebra.terms import Atom, Term
+from truncverify.checker.context import Fact
+from truncverify.search.proof.plans import PROGRESS, Move, Next, Plan, plan
+from truncverify.search.proof.position import Position, divide
+
+_LONGEST_STRIDE = 12
+# Pairs of corrections, and a shift. The series is poor for a small argument unless it is shifted.
+_ACCURACIES = ((0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (1, 2), (2, 2), (3, 4))
+
+
+def _members(term: Term) -> dict[Atom, tuple[int | None, Term]]:
+    """The atoms of the family, each with its order and argument."""
+    found: dict[Atom, tuple[int | None, Term]] = {}
+    for each in term.atoms:
+        if each.kind in ("gamma", "polygamma"):
+            found[each] = None if each.kind == "gamma" else each.label + 1, each.args[0]
+        elif each.kind == "log" and (inner := single_atom(each.args[0])) and inner.kind == "gamma":
+            found[each] = 0, inner.args[0]
+    return found
+
+
+def _subtracting(weight: Fact, fact: Fact, rest: frozenset[int], by: Plan, then: Next = None) -> Plan:
+    return Plan("subtract", {"weight": weight, "fact": fact, "rest": rest}, {-2: by, -1: then})
+
+
+def by_recurrence(position: Position) -> Iterator[Move]:
+    """Of two arguments that differ by a whole number, lower the larger."""
+    for (each, (order, high)), (_, (other, low)) in permutations(_members(position.term).items(), 2):
+        stride = (high - low).rational
+        if order == other and stride is not None and stride.q == 1 and 0 < stride <= _LONGEST_STRIDE:
+            zero = stirling.recurrence(order, high - 1)
+            if (weight := divide(position.term, zero, each)[0]) and position.cloud.allows(low, POSITIVE):
+                by = plan("recurrence", order=order, argument=high - 1)
+                yield Move(0, _subtracting(Fact(weight, ANY), Fact(zero, NULL), position.signs, by), forced=True)
+                return
+
+
+def by_stirling(position: Position) -> Iterator[Move]:
+    """The two crudest bounds that seem to be close enough."""
+    found = _members(position.term).items()
+    members = [(each, order, u) for each, (order, u) in found if order is not None and each.free]
+    if members and all(position.cloud.allows(u, POSITIVE) for *_, u in members):
+        plans = filter(None, (_bounded(position, members, *accuracy) for accuracy in _ACCURACIES))
+        yield from (Move(2 * PROGRESS + rank, steps) for rank, steps in enumerate(islice(plans, 2)))
+
+
+def _bounded(position: Position, members: list[tuple[Atom, int, Term]], pairs: int, shift: int) -> Plan | None:
+    term, signs, steps = position.term, position.signs, []
+    for each, order, argument in members:
+        for length in (2 * pairs, 2 * pairs + 1):
+            gap = stirling.remainder(order, argument, length, shift)
+            weight, rest = divide(term, gap, each)
+            position.spend(20 + 3 * len(rest))
+            if position.cloud.sign(weight) > 0:
+                break
+        else:
+            return None
+        is_strict = position.context.signs(weight) == POSITIVE
+        term, signs = lowest_terms(rest), NONNEGATIVE if is_strict else signs
+        by = plan("stirling", order=order, argument=argument, length=length, shift=shift)
+        multiplier = Fact(weight, POSITIVE if is_strict else NONNEGATIVE)
+        steps.append(partial(_subtracting, multiplier, Fact(gap, POSITIVE), signs, by))
+    whole: Plan | None = None
+    for step in reversed(steps) if position.cloud.allows(term, NONNEGATIVE) else ():
+        whole = step(whole)
+    return whole
