@@ -2,31 +2,27 @@
 
 from __future__ import annotations
 
-from base64 import b64encode
 from collections.abc import Mapping, Sequence
-from importlib import metadata, resources
+from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from truncverify.errors import InputError
 from truncverify.files import write_whole
 from truncverify.reading.claim_file import ClaimFile
+from truncverify.report.html.environment import environment
+from truncverify.report.html.figures import figures
 from truncverify.report.html.legend import legend
 from truncverify.report.html.outline import outline
-from truncverify.report.html.plot import plots
-from truncverify.report.html.proofs import lines, set_proofs
-from truncverify.report.html.sheet import Sheet, code
-from truncverify.report.html.standing import OURS, Entry, Outcome, tally
+from truncverify.report.html.proofs import set_proofs
+from truncverify.report.html.rerun import rerun
+from truncverify.report.html.sheet import Sheet
+from truncverify.report.html.standing import Entry, Outcome
 from truncverify.result import Result
-from truncverify.result_text import counted
 
 if TYPE_CHECKING:
     from truncverify.engine.options import Options
     from truncverify.solvers.experiment import ExperimentResult
-
-_PACKAGE = "truncverify.report.html"
 
 
 def write_report(
@@ -62,26 +58,25 @@ def render(
     proofs = {entry: entry.result.proof for entry in entries if entry.result is not None and entry.result.proof}
     proofs_as_html = set_proofs([(sheets[entry], steps) for entry, steps in proofs.items()])
 
-    environment = Environment(
-        loader=PackageLoader(_PACKAGE), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    templates = environment(builtins_used)
+    templates.globals.update(
+        sheets=sheets, proofs=dict(zip(proofs, proofs_as_html, strict=True)), figures=figures(entries, options)
     )
-    environment.filters.update(prose=Sheet(builtins_used).prose, code=code, tally=tally, lines=lines, counted=counted)
-    environment.globals.update(
-        sheets=sheets, proofs=dict(zip(proofs, proofs_as_html, strict=True)), Outcome=Outcome, OURS=OURS, plots=plots
-    )
-    return environment.get_template("page.html").render(
+    devices = sorted({result.device for result in results if result.device})
+    ran = [result for group in experiments.values() for result in group]
+    return templates.get_template("page.html").render(
         parts=parts,
         entries=entries,
-        experiments=[result for group in experiments.values() for result in group],
+        experiments=ran,
         unread=unread,
         file_count=len(files),
         **_needing_attention(entries),
         # Called at the foot of the page, when every formula has been set.
         legend=lambda: legend(builtins_used),
         options=options,
-        devices=sorted({result.device for result in results if result.device}),
+        devices=devices,
+        rerun=rerun(files, entries, ran, options, devices),
         version=metadata.version("truncverify"),
-        font=b64encode(resources.files(_PACKAGE).joinpath("font", "math.woff2").read_bytes()).decode(),
     )
 
 

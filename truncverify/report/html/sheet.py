@@ -16,7 +16,7 @@ from truncverify.expression.syntax import Syntax, parse
 from truncverify.reading.claim import ClaimText, Problem
 from truncverify.reading.names import Definition
 from truncverify.report.html.mathml import Typesetter, as_html, defined_as
-from truncverify.report.html.notation import Notation
+from truncverify.report.html.notation import Notation, Symbol
 from truncverify.result import Comparison
 
 MAX_TYPESET_LENGTH = 4_000
@@ -84,6 +84,9 @@ class Sheet:
     def _set(self, tree: Syntax, *, display: bool = False) -> Markup:
         typesetter = Typesetter(self._notation.including([tree]), self._builtins_used, compact=not display)
         return as_html(typesetter.box(tree), display=display)
+
+    def symbol(self, name: str) -> Symbol:
+        return self._notation.value(name)
 
     def formula(self, text: str, *, display: bool = False) -> Markup:
         """Typeset, or as code if the text is not in the claim language or is too long to read anyway."""

@@ -1,0 +1,72 @@
+"""A margin plot with the words that it needs, for the page, a notebook or a file."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from truncverify.expression.printing import number_text
+from truncverify.expression.syntax import parse
+from truncverify.report.html import margin_panels
+from truncverify.report.html.margin_panels import Panel
+from truncverify.report.html.scales import number_label
+from truncverify.report.margins.section import Section
+from truncverify.result import Result, Verdict
+from truncverify.result_text import counted
+
+_MEANINGS = {
+    "<": "the right side minus the left",
+    "<=": "the right side minus the left",
+    ">": "the left side minus the right",
+    ">=": "the left side minus the right",
+    "==": "minus the distance between the sides",
+    "!=": "the distance between the sides",
+}
+_BANDS = {
+    "excluded": "Grey is outside the assumptions.",
+    "undefined": "Amber is where the statement is undefined.",
+    "unknown": "Violet could not be computed to certain digits.",
+}
+
+
+class Figure(NamedTuple):
+    section: Section
+    panels: list[Panel]
+    origins: list[str]
+    """For each axis: what its label takes from the variable, or nothing."""
+    caption: str
+    """With mathematics between backticks."""
+
+
+def figure(result: Result, section: Section) -> Figure:
+    tree = parse(result.claim.text.statement)
+    relation = tree.operators[0] if tree.kind == "compare" and len(tree.operators) == 1 else ""
+    if not relation:
+        # A condition with a name, or under ``not``, has no left and right that a reader could find.
+        section = replace(section, samples=tuple(each._replace(sides=None) for each in section.samples))
+    panels = margin_panels.panels(section, mirrored=relation.startswith(">"))
+    rulers = [ruler for ruler in (panels[0].across, panels[0].up) if ruler]
+    origins = [f" {'−' if r.origin > 0 else '+'} {number_text(abs(r.origin))}" if r.origin else "" for r in rulers]
+    return Figure(section, panels, origins, " ".join(_sentences(result, section, relation, panels[-1])))
+
+
+def _sentences(result: Result, section: Section, relation: str, panel: Panel) -> list[str]:
+    meaning = _MEANINGS.get(relation, "that of the comparison that decides the statement")
+    held = ", ".join(f"`{name} == {value}`" for name, value in section.held.items())
+    sentences = [f"The margin is {meaning}."]
+    if held:
+        sentences.append(f"A slice at {held}.")
+    if section.following:
+        sentences.append(f"The assumptions determine {', '.join(f'`{name}`' for name in section.following)}.")
+    if section.witness is not None:
+        sentences.append(f"The ring is the {'counterexample' if result.verdict is Verdict.REFUTED else 'point found'}.")
+    states = [sample.state for sample in section.samples if sample.state != "excluded"]
+    if panel.up is None:
+        kinds = {shape.kind for shape in panel.shapes}
+        sentences += [words for state, words in _BANDS.items() if state.replace("excluded", "band") in kinds]
+    margins = [sample.margin for sample in section.samples if sample.margin is not None]
+    if not states:
+        return [*sentences, "No plotted point satisfies the assumptions."]
+    failing = f" It fails at {states.count('fails'):,} of them." if "fails" in states else ""
+    least = f"; the least margin among them is {number_label(min(margins), 3)}" if margins else ""
+    return [*sentences, f"The claim was evaluated at {counted(len(states), 'point')}{least}.{failing}"]
