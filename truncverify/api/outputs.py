@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from truncverify.api.selection import paper_experiments
 from truncverify.api.values import FilePath, as_path
@@ -13,6 +13,13 @@ from truncverify.errors import InputError
 
 if TYPE_CHECKING:
     from truncverify.reading.claim_file import ClaimFile
+
+
+class Given(NamedTuple):
+    """What the user asked for. No path means the papers."""
+
+    paths: Sequence[Path]
+    only: Sequence[str]
 
 
 def output_folder(path: FilePath | None, content: str) -> Path | None:
@@ -30,15 +37,19 @@ def output_folder(path: FilePath | None, content: str) -> Path | None:
     return folder
 
 
-def save_report(files: Sequence[ClaimFile], run: Run, folder: Path, unread: Sequence[InputError] = ()) -> Path:
+def save_report(
+    files: Sequence[ClaimFile], run: Run, folder: Path, given: Given, unread: Sequence[InputError] = ()
+) -> Path:
     """``files`` keep the claims that were not selected, or a paper's result would be judged by a part of it."""
     from truncverify.report.html import write_report
+    from truncverify.report.html.rerun import verify_command
 
     ran = run.experiment_results
     papers = paper_experiments() if ran else {}
     experiments = {paper: [each for each in ran if each.experiment in group] for paper, group in papers.items()}
+    command = verify_command(*given, run.options, on_gpu=any(result.device == "gpu" for result in run.results))
     try:
-        return write_report(files, run.results, folder, run.options, unread, experiments)
+        return write_report(files, run.results, folder, run.options, unread, experiments, command)
     except OSError as error:
         raise _unwritable(folder, "report", error) from None
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from truncverify.api.outputs import output_folder, save_certificates, save_report
+from truncverify.api.outputs import Given, output_folder, save_certificates, save_report
 from truncverify.api.selection import claim_paths, select
 from truncverify.api.values import FilePath, as_texts
 from truncverify.engine.options import Options
@@ -82,7 +82,7 @@ def verify(
         cross_check=True,
         full=full,
     )
-    files = read_claim_files(claim_paths(paths))
+    files = read_claim_files(found := claim_paths(paths))
     patterns = () if only is None else as_texts(only, "only")
     claims, experiments = select(files, patterns, options, papers=not paths)
     run = Run(claims, options, experiments=experiments, executor=executor)
@@ -95,7 +95,7 @@ def verify(
         failures = save_certificates(files, run, certificates)
     run.raise_faults()
     if report is not None:
-        save_report(files, run, report)
+        save_report(files, run, report, Given(found if paths else (), patterns))
     if failures:
         raise failures[0]
     return Results(run.results, run.experiment_results)

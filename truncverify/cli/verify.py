@@ -6,7 +6,7 @@ import sys
 import time
 from argparse import ArgumentParser, Namespace
 
-from truncverify.api.outputs import output_folder, save_certificates, save_report
+from truncverify.api.outputs import Given, output_folder, save_certificates, save_report
 from truncverify.api.selection import claim_paths, select
 from truncverify.cli.display import Display
 from truncverify.cli.exits import EXPERIMENT_EXITS, Exit, complain, exit_for, exit_for_run, refuse
@@ -35,7 +35,7 @@ def execute(arguments: Namespace, options: Options) -> Exit:
 
     start = time.perf_counter()
     refusals: list[InputError] = []
-    files = read_claim_files(claim_paths(arguments.files), refusals.append)
+    files = read_claim_files(paths := claim_paths(arguments.files), refusals.append)
     for error in refusals:
         refuse(error, arguments)
     if refusals and not files:
@@ -66,8 +66,9 @@ def execute(arguments: Namespace, options: Options) -> Exit:
     if folder is not None and (run.faults or not finished):
         complain("the run is incomplete, so no report was written")
     elif folder is not None:
+        given = Given(paths if arguments.files else (), arguments.only)
         try:
-            print(terminal.message_text(f"Report: {save_report(files, run, folder, refusals)}"), file=prose)
+            print(terminal.message_text(f"Report: {save_report(files, run, folder, given, refusals)}"), file=prose)
         except InputError as error:
             exits.append(refuse(error, arguments))
     return exit_for_run(run, exits, finished=finished)

@@ -28,7 +28,7 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.tags.append((tag, dict(attributes)))
-        if tag not in ("meta", "link", "wbr"):
+        if tag not in ("meta", "link", "wbr", "input"):
             self.open.append((tag, name := dict(attributes).get("id")))
             if name is not None:
                 assert name not in self.texts

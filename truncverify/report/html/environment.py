@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from truncverify.report.html import margin_panels
 from truncverify.report.html.plot import plots
 from truncverify.report.html.proofs import lines
+from truncverify.report.html.rerun import copies
 from truncverify.report.html.sheet import Sheet, code
 from truncverify.report.html.standing import OURS, Outcome, tally
 from truncverify.result_text import counted
@@ -22,7 +23,8 @@ def environment(builtins_used: set[str]) -> Environment:
     made = Environment(
         loader=PackageLoader(_PACKAGE), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    made.filters.update(prose=Sheet(builtins_used).prose, code=code, tally=tally, lines=lines, counted=counted)
+    made.filters.update(prose=Sheet(builtins_used).prose, code=code, copies=copies)
+    made.filters.update(tally=tally, lines=lines, counted=counted)
     font = b64encode(resources.files(_PACKAGE).joinpath("font", "math.woff2").read_bytes()).decode()
     made.globals.update(Outcome=Outcome, OURS=OURS, plots=plots, layout=margin_panels, font=font)
     return made

@@ -16,7 +16,7 @@ from truncverify.result import Result, Verdict
 
 MOST_FIGURES = 120
 SECONDS_FOR_ONE, SECONDS_FOR_ALL = 3, 20
-_WORK = 22_000
+_WORK = 50_000
 
 
 def figures(entries: Sequence[Entry], options: Options) -> dict[Entry, Figure | str]:
@@ -28,7 +28,7 @@ def figures(entries: Sequence[Entry], options: Options) -> dict[Entry, Figure | 
     for count, (entry, result) in enumerate(wanted):
         try:
             if count >= MOST_FIGURES or time.monotonic() > deadline:
-                raise InputError("the report has reached its limit on plots")
+                raise InputError("the report has reached its limit on plots; `Result.plot()` draws any one")
             found[entry] = figure(result, find_section(question_of(result, _WORK), options))
         except InputError as error:
             found[entry] = str(error)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from truncverify.expression.graph import COMPARISONS
 from truncverify.expression.printing import number_text
 from truncverify.expression.syntax import parse
 from truncverify.report.html import margin_panels
 from truncverify.report.html.margin_panels import Panel
 from truncverify.report.html.scales import number_label
-from truncverify.report.margins.section import Section
+from truncverify.report.margins.section import Section, State
 from truncverify.result import Result, Verdict
 from truncverify.result_text import counted
 
@@ -22,8 +24,9 @@ _MEANINGS = {
     "==": "minus the distance between the sides",
     "!=": "the distance between the sides",
 }
+_STATES: dict[State, str] = {"holds": "holds", "fails": "fails", "undefined": "is undefined"}
 _BANDS = {
-    "excluded": "Grey is outside the assumptions.",
+    "band": "Grey is outside the assumptions.",
     "undefined": "Amber is where the statement is undefined.",
     "unknown": "Violet could not be computed to certain digits.",
 }
@@ -40,7 +43,8 @@ class Figure(NamedTuple):
 
 def figure(result: Result, section: Section) -> Figure:
     tree = parse(result.claim.text.statement)
-    relation = tree.operators[0] if tree.kind == "compare" and len(tree.operators) == 1 else ""
+    single = tree.kind == "compare" and len(tree.operators) == 1
+    relation = tree.operators[0] if single and result.claim.text.problem.statement.op in COMPARISONS else ""
     if not relation:
         # A condition with a name, or under ``not``, has no left and right that a reader could find.
         section = replace(section, samples=tuple(each._replace(sides=None) for each in section.samples))
@@ -50,23 +54,23 @@ def figure(result: Result, section: Section) -> Figure:
     return Figure(section, panels, origins, " ".join(_sentences(result, section, relation, panels[-1])))
 
 
-def _sentences(result: Result, section: Section, relation: str, panel: Panel) -> list[str]:
-    meaning = _MEANINGS.get(relation, "that of the comparison that decides the statement")
-    held = ", ".join(f"`{name} == {value}`" for name, value in section.held.items())
-    sentences = [f"The margin is {meaning}."]
-    if held:
-        sentences.append(f"A slice at {held}.")
-    if section.following:
-        sentences.append(f"The assumptions determine {', '.join(f'`{name}`' for name in section.following)}.")
-    if section.witness is not None:
-        sentences.append(f"The ring is the {'counterexample' if result.verdict is Verdict.REFUTED else 'point found'}.")
-    states = [sample.state for sample in section.samples if sample.state != "excluded"]
-    if panel.up is None:
-        kinds = {shape.kind for shape in panel.shapes}
-        sentences += [words for state, words in _BANDS.items() if state.replace("excluded", "band") in kinds]
+def _sentences(result: Result, section: Section, relation: str, panel: Panel) -> Iterator[str]:
     margins = [sample.margin for sample in section.samples if sample.margin is not None]
+    if margins:
+        yield f"The margin is {_MEANINGS.get(relation, 'that of the comparison that decides the statement')}."
+    if section.held:
+        yield f"Held at {', '.join(f'`{name} == {value}`' for name, value in section.held.items())}."
+    if section.following:
+        yield f"The assumptions determine {', '.join(f'`{name}`' for name in section.following)}."
+    if section.witness is not None:
+        yield f"The ring is the {'counterexample' if result.verdict is Verdict.REFUTED else 'point found'}."
+    if panel.up is None:
+        yield from (words for kind, words in _BANDS.items() if any(shape.kind == kind for shape in panel.shapes))
+    states = [sample.state for sample in section.samples if sample.state not in ("excluded", "unknown")]
     if not states:
-        return [*sentences, "No plotted point satisfies the assumptions."]
-    failing = f" It fails at {states.count('fails'):,} of them." if "fails" in states else ""
-    least = f"; the least margin among them is {number_label(min(margins), 3)}" if margins else ""
-    return [*sentences, f"The claim was evaluated at {counted(len(states), 'point')}{least}.{failing}"]
+        yield "The statement was settled at no plotted point that satisfies the assumptions."
+        return
+    counts = ((words, states.count(state)) for state, words in _STATES.items() if state in states)
+    found = " and ".join(f"{words} at {'all' if count == len(states) else f'{count:,}'}" for words, count in counts)
+    least = f"; the least margin is {number_label(min(margins), 3)}" if margins else ""
+    yield f"Of {counted(len(states), 'point')} plotted, the statement {found}{least}."

@@ -17,6 +17,8 @@ WIDTH, HEIGHT = 340, 224
 LEFT, RIGHT, TOP, BOTTOM = 58, 322, 24, 188
 _INSET = 6
 _SHADES = 4
+_FAINT = 0.16
+_MOST_DOTS = 40
 _NO_VALUE = {
     "excluded": ("band", "outside the assumptions"),
     "undefined": ("undefined", "undefined"),
@@ -79,11 +81,12 @@ def _curve_panel(
     across = _ruler(section.axes[0], LEFT, RIGHT)
     panel = Panel(across, None, up.ticks(), title + " (log scale)" * isinstance(up, SignedLog))
     edges, index = _edges(across.places, LEFT, RIGHT), 0
-    for state, run in groupby(sample.state for sample in section.samples):
+    for (state, drawn), run in groupby((sample.state, sample.margin is not None) for sample in section.samples):
         start, index = index, index + len(list(run))
         # An open end of the range is not worth a band.
-        if state in _NO_VALUE and not (state == "excluded" and index - start == 1 and index in (1, len(edges) - 1)):
-            panel.shapes.append(Shape(_NO_VALUE[state][0], _box(edges[start], edges[index], TOP, BOTTOM)))
+        if not drawn and not (state == "excluded" and index - start == 1 and index in (1, len(edges) - 1)):
+            box = _box(edges[start], edges[index], TOP, BOTTOM)
+            panel.shapes.append(Shape(_NO_VALUE[state][0], box) if state in _NO_VALUE else Shape(state, box, _FAINT))
     return panel, up
 
 
@@ -135,9 +138,12 @@ def _margin(section: Section) -> Panel:
     panel.shapes.append(Shape("zero", f"M{LEFT} {zero:g}H{RIGHT}"))
     for state, lines in pieces.items():
         areas = "".join(_line([(line[0][0], zero), *line, (line[-1][0], zero)]) for line in lines)
-        dots = _dots([point for index, point in points.items() if section.samples[index].state == state])
+        # Few points are marked, so that a coarse curve is not taken for the function and a narrow failure is seen.
+        own = [point for index, point in points.items() if section.samples[index].state == state]
+        coarse = section.axes[0].integer or len(points) <= _MOST_DOTS or len(own) <= _MOST_DOTS // 10
+        dots = _dots(own if coarse else [line[0] for line in lines if len(line) == 1])
         shapes = (
-            Shape(state, areas, 0.16),
+            Shape(state, areas, _FAINT),
             Shape(f"{state}-line", "".join(map(_line, lines))),
             Shape(f"{state}-dots", dots),
         )

@@ -15,7 +15,7 @@ from truncverify.report.html.figures import figures
 from truncverify.report.html.legend import legend
 from truncverify.report.html.outline import outline
 from truncverify.report.html.proofs import set_proofs
-from truncverify.report.html.rerun import rerun
+from truncverify.report.html.rerun import software
 from truncverify.report.html.sheet import Sheet
 from truncverify.report.html.standing import Entry, Outcome
 from truncverify.result import Result
@@ -32,15 +32,16 @@ def write_report(
     options: Options,
     unread: Sequence[InputError] = (),
     experiments: Mapping[Path, Sequence[ExperimentResult]] | None = None,
+    command: str = "",
 ) -> Path:
     """Write ``folder/index.html``, whole or not at all.
 
     ``results`` may cover only some claims, but ``files`` must keep them all, or a result would be judged by a part of
     its statement. ``unread`` holds the errors of files that could not be read. ``experiments`` are by their paper's
-    folder.
+    folder. ``command`` is the shell line that repeats the run.
     """
     path = folder / "index.html"
-    write_whole(path, render(files, results, options, unread, experiments or {}))
+    write_whole(path, render(files, results, options, unread, experiments or {}, command))
     return path
 
 
@@ -50,6 +51,7 @@ def render(
     options: Options,
     unread: Sequence[InputError],
     experiments: Mapping[Path, Sequence[ExperimentResult]],
+    command: str,
 ) -> str:
     parts = outline(files, results, experiments, incomplete=bool(unread))
     entries = [entry for part in parts for entry in part.entries]
@@ -75,7 +77,8 @@ def render(
         legend=lambda: legend(builtins_used),
         options=options,
         devices=devices,
-        rerun=rerun(files, entries, ran, options, devices),
+        command=command,
+        software=software(),
         version=metadata.version("truncverify"),
     )
 

@@ -23,8 +23,10 @@ Ticks = list[tuple[float, str]]
 def number_label(value: Decimal, digits: int = 6) -> str:
     value = value.normalize(Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN))
     power = value.adjusted()
-    if not value or -3 <= power <= 3:
-        return f"{value or 0:f}".replace("-", "−")
+    if not value:
+        return "0"
+    if -3 <= power <= 3:
+        return f"{value:f}".replace("-", "−")
     leading = f"{abs(value).scaleb(-power, WIDE)}×".removeprefix("1×")
     return "−" * (value < 0) + leading + "10" + str(power).translate(_SUPERSCRIPTS)
 

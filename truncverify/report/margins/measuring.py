@@ -8,7 +8,7 @@ from decimal import Decimal, InvalidOperation
 from flint import arb
 
 from truncverify.evaluate.precise import Evaluator, Point, Undefined, Unknown, precisions
-from truncverify.expression.graph import COMPARISONS, Expr, bit_size
+from truncverify.expression.graph import COMPARISONS, UNDEFINED, Expr, bit_size, walk
 from truncverify.reading.claim import Problem
 from truncverify.report.margins.section import Sample
 from truncverify.search.refutation.margins import margin, without_derivatives, without_not
@@ -21,7 +21,10 @@ _LARGEST_POWER = 10**12
 class Meter:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self._margin = margin(without_not(problem.statement))
+        # A statement such as ``f(x) < oo`` says only that something is defined, and not by how much.
+        parts = walk(problem.statement, descend=lambda part: part.op in ("and", "or", "not"))
+        compares = any(part.op in (*COMPARISONS, "is_integer") for part in parts)
+        self._margin = margin(without_not(problem.statement)) if compares else UNDEFINED
         self._sides = problem.statement.args if problem.statement.op in COMPARISONS else ()
         self._weight = Weight(without_derivatives(problem.statement), *problem.assumptions)
         self.cost = self._weight.at(_FIRST_BITS)
