@@ -76,6 +76,13 @@ def bench_solvers(session: nox.Session) -> None:
     session.run("python", "benchmarks/solvers.py")
 
 
+@nox.session
+def bench_provers(session: nox.Session) -> None:
+    """Set verdicts and times beside Z3, Coq Interval and Codac. Coq Interval comes from the system's packages."""
+    install_project(session, "provers")
+    session.run("python", "benchmarks/provers", *session.posargs)
+
+
 @nox.session(reuse_venv=False)
 def wheel(session: nox.Session) -> None:
     """Install from a built wheel and from a git URL (the last commit), and use each in another folder."""
