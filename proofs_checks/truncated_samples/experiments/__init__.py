@@ -102,4 +102,33 @@ EXPERIMENTS = (
         code=f"{__name__}.synthetic:unit_square",
         seconds=1,
     ),
+    Experiment(
+        id="ts-exp-listing1",
+        title="Listing 1 against the exact gradient",
+        result="listing1",
+        prediction="ours",
+        shows=(
+            "On a set of positive values the listing's gradient is right but for a factor, so it vanishes at the "
+            "truth, and also fades far outside the set. On a set with negative values it is wrong."
+        ),
+        limits="We wrote the estimator from the listing's arithmetic, and chose its guard constant and its draws.",
+        code=f"{__name__}.listings:regression",
+        seconds=0.1,
+    ),
+    Experiment(
+        id="ts-exp-listing2",
+        title="Listing 2 against the exact gradient",
+        result="listing2",
+        prediction="ours",
+        shows=(
+            "The listing settles away from the truth, even with no truncation. Independent draws would mend only "
+            "that case. The exact gradient settles at the truth."
+        ),
+        limits=(
+            "We wrote the estimator from the listing's arithmetic, so this says nothing of the code behind the "
+            "paper's experiments. It concerns one logit, not a network."
+        ),
+        code=f"{__name__}.listings:classification",
+        seconds=0.1,
+    ),
 )
