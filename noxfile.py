@@ -32,6 +32,13 @@ def verify(session: nox.Session) -> None:
 
 
 @nox.session
+def networks(session: nox.Session) -> None:
+    """Train the networks of D.2 and D.3, and write reports/networks/index.html. ``-- --cifar10 FOLDER`` uses CIFAR."""
+    install_project(session, "networks")
+    session.run("python", "-m", "proofs_checks.truncated_samples.networks", *session.posargs)
+
+
+@nox.session
 def tests(session: nox.Session) -> None:
     """Run the tests. TRUNCVERIFY_TEST_EXTRAS names more extras, whose tests are skipped without them."""
     install_project(session, "test", *os.environ.get("TRUNCVERIFY_TEST_EXTRAS", "").replace(",", " ").split())
@@ -53,7 +60,7 @@ def gpu(session: nox.Session) -> None:
     """Run the tests that need a card. TRUNCVERIFY_CUDA=13 selects CuPy for CUDA 13."""
     if shutil.which("nvidia-smi") is None:
         session.error("this session needs an NVIDIA card, and no driver is installed (nvidia-smi is missing)")
-    install_project(session, "test", f"cuda{os.environ.get('TRUNCVERIFY_CUDA', '12')}")
+    install_project(session, "test", "torch", f"cuda{os.environ.get('TRUNCVERIFY_CUDA', '12')}")
     # Without a working card the tests would be skipped, and the session would pass.
     session.run("truncverify", "verify", "--device", "gpu", "--only", sample_id(), "--json")
     session.run("pytest", "-m", "gpu", *session.posargs)
@@ -81,6 +88,13 @@ def bench_provers(session: nox.Session) -> None:
     """Set verdicts and times beside Z3, Coq Interval and Codac. Coq Interval comes from the system's packages."""
     install_project(session, "provers")
     session.run("python", "benchmarks/provers", *session.posargs)
+
+
+@nox.session
+def bench_torch(session: nox.Session) -> None:
+    """Time the exact losses beside the listings' estimators."""
+    install_project(session, "torch")
+    session.run("python", "benchmarks/torch_losses.py")
 
 
 @nox.session(reuse_venv=False)

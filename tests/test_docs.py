@@ -18,6 +18,8 @@ def read(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if PYTHON_BLOCK.search(read(page))], ids=lambda p: p.name)
 def test_examples(page, tmp_path, monkeypatch):
+    if ">>> import torch" in read(page):
+        pytest.importorskip("torch", reason="needs the torch extra")
     monkeypatch.chdir(tmp_path)
     assert all(block.startswith(">>>") for block in PYTHON_BLOCK.findall(read(page)))
     # A closing fence would be taken for expected output.

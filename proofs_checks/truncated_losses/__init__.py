@@ -1,0 +1,1 @@
+"""Xu et al. (2019): claim files and experiments."""

@@ -1,0 +1,1 @@
+"""Ilyas, Zampetakis and Daskalakis (2020): claim files and experiments."""
