@@ -4,9 +4,10 @@
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from truncverify.api.checking import check
-    from truncverify.api.questions import inf, repair, sup
+    from truncverify.api.questions import inf, loss, repair, sup
     from truncverify.api.replaying import replay
     from truncverify.api.verifying import Interrupted, verify
+    from truncverify.assessment import Assessment
     from truncverify.bracket import Bracket
     from truncverify.engine.replays import Replay
     from truncverify.errors import InputError, InternalError
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Assessment",
     "Bracket",
     "Function",
     "InputError",
@@ -27,6 +29,7 @@ __all__ = [
     "Verdict",
     "check",
     "inf",
+    "loss",
     "repair",
     "replay",
     "sup",
@@ -34,6 +37,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Assessment": "assessment",
     "Bracket": "bracket",
     "Function": "evaluate.function",
     "InputError": "errors",
@@ -45,6 +49,7 @@ _HOMES = {
     "Verdict": "result",
     "check": "api.checking",
     "inf": "api.questions",
+    "loss": "api.questions",
     "repair": "api.questions",
     "replay": "api.replaying",
     "sup": "api.questions",

@@ -47,24 +47,35 @@ class Bracket:
         return _outward(self.upper_text, math.inf)
 
     def __repr__(self) -> str:
-        return f"<Bracket {self.kind}: {self._summary}>"
+        return f"<Bracket {self.kind}: {self.summary}>"
 
     def __str__(self) -> str:
-        lines = [f"assuming {', '.join(self.assume)}"] * bool(self.assume)
-        if self.closed_form is not None:
-            lines.append(f"{'proved to be' if self.closed_form_proved else 'a guess, not proved:'} {self.closed_form}")
-        if self.limit is not None:
-            lines.append(f"approached near {point_text(self.limit)}")
-        elif self.point:
-            lines.append(f"at {point_text({name: _brief(value) for name, value in self.point.items()})}")
-        lines += filter(None, [self.message])
-        head = f"{self.kind} of {self.expression}: {self._summary}"
+        lines = [*[f"assuming {', '.join(self.assume)}"] * bool(self.assume), *self.remarks]
+        head = f"{self.kind} of {self.expression}: {self.summary}"
         return "\n".join(map(printable, [head, *(f"  {line}" for line in lines)]))
 
     @property
-    def _summary(self) -> str:
+    def summary(self) -> str:
         interval = f"[{self.lower_text}, {self.upper_text}]"
         return {"bracketed": interval, "unfinished": f"{interval} so far"}.get(self.status, self.status)
+
+    @property
+    def where(self) -> str:
+        """Where the extreme lies, in words."""
+        if self.limit is not None:
+            ends = {name: _brief(value) for name, value in self.limit.items()}
+            verb = {"unbounded": "grows", "unfinished": "best so far"}.get(self.status, "approached")
+            return f"{verb} towards {point_text(ends)}"
+        point = point_text({name: _brief(value) for name, value in (self.point or {}).items()})
+        return point and f"{'best so far at' if self.status == 'unfinished' else 'at'} {point}"
+
+    @property
+    def remarks(self) -> list[str]:
+        form = (
+            self.closed_form
+            and f"{'proved to be' if self.closed_form_proved else 'a guess, not proved:'} {self.closed_form}"
+        )
+        return [text for text in (form, self.where, self.message) if text]
 
 
 def _outward(text: str, way: float) -> float:

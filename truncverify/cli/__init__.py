@@ -10,13 +10,13 @@ from collections.abc import Sequence
 from dataclasses import fields
 
 from truncverify import __version__
-from truncverify.cli import bound, check, repair, replay, verify
+from truncverify.cli import bound, check, loss, repair, replay, verify
 from truncverify.cli.exits import EXIT_STATUS, Exit, complain, refuse
 from truncverify.cli.grammar import Parser, marked
 from truncverify.engine.options import Options
 from truncverify.errors import InputError, InternalError
 
-_COMMANDS = {"check": check, "verify": verify, "replay": replay, "bound": bound, "repair": repair}
+_COMMANDS = {"check": check, "verify": verify, "replay": replay, "bound": bound, "repair": repair, "loss": loss}
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -49,8 +49,9 @@ def parse_arguments(words: Sequence[str]) -> Namespace:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, command in _COMMANDS.items():
         summary, layout = command.SUMMARY, argparse.RawDescriptionHelpFormatter
+        exits = getattr(command, "EXITS", EXIT_STATUS)
         command.add_arguments(
-            commands.add_parser(name, help=summary, description=summary, epilog=EXIT_STATUS, formatter_class=layout)
+            commands.add_parser(name, help=summary, description=summary, epilog=exits, formatter_class=layout)
         )
     words = marked(words)
     if words and words[0] in commands.choices:

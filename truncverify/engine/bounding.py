@@ -120,7 +120,7 @@ class _Bounding:
         """Record the best point, and try to prove that nothing is higher by more than the tolerance."""
         self.reached = _bounded_fraction(self.climber.height.lower())
         # Something like exp(x) outgrows the arithmetic long before x is large.
-        path = self.escape_path(far=_FAR if self.reached < 10**300 else _NEAR)
+        path = self.escape_path(far := _FAR if self.reached < 10**300 else _NEAR)
         exact = closed_form(self.sign * self.reached) if abs(self.reached) < 10**24 else None
         if exact == "0" and self.reached > 0:
             exact = closed_form(self.sign * self.reached, allow_zero=False)
@@ -130,11 +130,11 @@ class _Bounding:
         if exact is not None and self.is_built_in(exact) and (proved := self.prove_bound(exact, _SHORT_WORK)):
             self.close_on(exact, proved, path)
             return True
-        if exact is None and path and (proved := self.grows_along(path)):
+        if exact is None and path and (proved := self.grows_along(path) or self.grows_along_a_curve(far)):
             self.set_outer(Decimal("inf"), proved, status="unbounded")
             self.set_side(Decimal("inf"), outer=False)
             return True
-        size = abs(self.reached) if exact != "0" and not 1 < abs(self.reached) < 1000 else 1
+        size = abs(self.reached) if exact != "0" and not 1 < abs(self.reached) < 10**6 else 1
         work = int(_WORK_PER_SECOND * self.options.timeout / 2)
         return self.prove_above(Fraction(self.question.tolerance) * size / 2, work, status="bracketed")
 
@@ -207,6 +207,11 @@ class _Bounding:
             if proved := self.beyond(f"{'-' * (self.sign < 0)}{rate}", path):
                 return proved
         return None
+
+    def grows_along_a_curve(self, far: int) -> Result | None:
+        assert self.climber.best is not None
+        path = escape_path(self.climber.best, self.parameter, far, curved=True)
+        return self.grows_along(path) if path and len(path) > 1 else None
 
     def beyond(self, level: str, path: Path) -> Result | None:
         """Prove that, far enough along, the path is admissible and the expression is beyond a level."""

@@ -33,6 +33,7 @@ from truncverify.search.edits import (
     is_identity,
     neater_edits,
     number_edits,
+    open_ends,
     relation_edits,
     short_number,
     sign_edits,
@@ -42,9 +43,9 @@ from truncverify.search.refutation.refuter import Refuter
 from truncverify.search.refutation.settling import approximate
 from truncverify.search.refutation.work import OutOfTime
 
-_WORK_PER_SECOND, _WORK_PER_PROOF, _WORK_PER_TEST = 30_000, 35_000, 10_000
+_WORK_PER_SECOND, _WORK_PER_PROOF, _WORK_PER_TEST = 40_000, 35_000, 10_000
 _WORK_PER_HARD_PROOF = 130_000
-_DIALS_PER_KIND = 3
+_DIALS_PER_KIND, _FAR_STEPS = 3, 900
 
 Outcome = Result | Literal["false", "empty", "unknown"]
 
@@ -74,7 +75,7 @@ class _Repairer:
         self.text, self.witnesses, self.seed, self.deadline = text, [witness], options.seed, deadline
         self.device = options.device
         self.work_left = _WORK_PER_SECOND * options.timeout
-        self.work_for_another = self.work_left / 3
+        self.work_for_another = self.work_left / 4
         self.patience = 1
         """How many statements that look true may still get the long search."""
         self.kinds: set[str] = set()
@@ -91,7 +92,9 @@ class _Repairer:
             if is_identity(self.text):
                 yield from self.first_of_each(chain(sign_edits(self.text), number_edits(self.text)))
             if not self.kinds:
-                yield from self.first_of_each(relation_edits(self.text))
+                # Where it fails by a margin it fails nearby too, so leaving out one point will not help.
+                ends = () if self.fails_outright() and not self.text.integers else open_ends(self.text)
+                yield from self.first_of_each(chain(relation_edits(self.text), ends))
             if not self.kinds:
                 yield from self.turned_dials()
             # Among inequalities a sign is a large change, unless the relation points the wrong way anyway.
@@ -142,11 +145,12 @@ class _Repairer:
                 step = min(max(1, 4 * false), dial.reach) if beyond is None else (false + beyond) // 2
                 # Many ranges end at 0, and halving would get lost among the tiny numbers beside it.
                 step = next((at for at in (-way * start, 1 - way * start) if false < at < step), step)
-                outcome = self.judge(edit := _at(dial, start + way * step))
+                is_far = dial.kind == "constant" and step > _FAR_STEPS
+                outcome = self.judge(edit := _at(dial, start + way * step), patient=not is_far)
                 if isinstance(outcome, Result):
                     best = Suggestion(dial.kind, edit.summary, outcome)
                 false, beyond = (step, beyond) if outcome in ("false", "unknown") else (false, step)
-                doubts += outcome == "unknown"
+                doubts += (outcome == "unknown") * (1 + is_far)
             if best is not None and beyond == false + 1:
                 for edit in neater_edits(dial, *(short_number(start + way * step) for step in (false, beyond))):
                     if isinstance(outcome := self.judge(edit), Result):
@@ -160,7 +164,13 @@ class _Repairer:
             return True
         return any(examine(problem, point, 2048).status in ("fails", "undefined") for point in reversed(self.witnesses))
 
-    def judge(self, edit: Edit) -> Outcome:
+    def last_failure(self) -> list[dict[str, float]]:
+        """A small change mostly moves a counterexample only a little. Empty if floats cannot hold it."""
+        with suppress(OverflowError):
+            return [{name: float(approximate(value) or 0) for name, value in self.witnesses[-1].items()}]
+        return []
+
+    def judge(self, edit: Edit, *, patient: bool = True) -> Outcome:
         if self.is_known_false(edit):
             return "false"
         if time.monotonic() > self.deadline:
@@ -169,7 +179,7 @@ class _Repairer:
             raise _Spent
         refuter = Refuter(edit.claim.problem, self.seed, self.device, self.deadline)
         self.work_left -= _WORK_PER_TEST // 5
-        if (finding := refuter.quick()) is None:
+        if (finding := refuter.quick() or refuter.search_near(self.last_failure())) is None:
             if (point := refuter.admissible_point()) is None:
                 return "empty"
             if edit.kind == "range" and self.has_interior and not self.is_inhabited(interior(edit.claim)):
@@ -182,7 +192,7 @@ class _Repairer:
             self.work_left -= _WORK_PER_TEST
             stubborn = attempt.prover.stubborn_points()
             finding = (refuter.search_near(stubborn[:3]) if stubborn else None) or refuter.standard()
-            if finding is None and self.patience:
+            if finding is None and patient and self.patience:
                 self.patience, before = self.patience - 1, attempt.prover.work
                 proved = attempt.search(min(_WORK_PER_HARD_PROOF, int(self.work_left)))
                 self.work_left -= attempt.prover.work - before

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ from truncverify.solvers.experiment import ExperimentResult
 from truncverify.solvers.findings import Finding, Rate, Table
 
 if TYPE_CHECKING:
+    from truncverify.assessment import Assessment
     from truncverify.bracket import Bracket
     from truncverify.engine.replays import Replay
     from truncverify.repairs import Repairs
@@ -39,6 +41,10 @@ def result_line(result: Result) -> str:
 
 def experiment_line(result: ExperimentResult) -> str:
     """It has a ``kind`` and no ``verdict``, so that no reader takes it for a claim."""
+    return _line(_experiment(result))
+
+
+def _experiment(result: ExperimentResult) -> dict[str, object]:
     checks = [
         _finding(check.title, check.finding) | {"controls": [_finding(*control) for control in check.controls.items()]}
         for check in result.checks
@@ -54,7 +60,7 @@ def experiment_line(result: ExperimentResult) -> str:
         "remarks": [part for part in result.parts if isinstance(part, str)] or None,
         "message": result.message or None,
     }
-    return _line(row)
+    return _said(row)
 
 
 def _finding(title: str, finding: Finding) -> dict[str, object]:
@@ -77,6 +83,10 @@ def replay_line(replay: Replay, *, proof: bool) -> str:
 
 
 def bracket_line(bracket: Bracket) -> str:
+    return _line(_bracket(bracket))
+
+
+def _bracket(bracket: Bracket) -> dict[str, object]:
     row: dict[str, object] = {
         "kind": bracket.kind,
         "status": bracket.status,
@@ -88,6 +98,34 @@ def bracket_line(bracket: Bracket) -> str:
         "closed_form": bracket.closed_form,
         "closed_form_proved": bracket.closed_form and bracket.closed_form_proved,
         "message": bracket.message or None,
+    }
+    return _said(row)
+
+
+def assessment_line(assessment: Assessment) -> str:
+    conditions = [
+        {
+            "id": each.id,
+            "label": each.label,
+            "title": each.title,
+            "verdict": each.verdict,
+            "reason": each.reason or None,
+            "witness": each.witness,
+            "in_the_limit": each.in_the_limit or None,
+        }
+        for each in assessment.conditions.values()
+    ]
+    row: dict[str, object] = {
+        "id": "loss",
+        "expression": assessment.expression,
+        "verdict": assessment.verdict,
+        "seconds": round(assessment.seconds, 6),
+        "witness": assessment.witness,
+        "remarks": assessment.remarks or None,
+        "conditions": list(map(_said, conditions)),
+        "constants": {name: _bracket(bracket) for name, bracket in assessment.constants.items()},
+        "consequences": assessment.consequences or None,
+        "experiment": assessment.experiment and _experiment(assessment.experiment),
     }
     return _line(row)
 
@@ -103,6 +141,7 @@ def repairs_line(repairs: Repairs) -> str:
         "verdict": repairs.result.verdict,
         "seconds": round(repairs.seconds, 6),
         "witness": repairs.result.witness,
+        "comparison": repairs.result.comparison and asdict(repairs.result.comparison),
         "suggestions": suggestions,
         "message": repairs.message or None,
     }
@@ -110,7 +149,11 @@ def repairs_line(repairs: Repairs) -> str:
 
 
 def _line(row: dict[str, object]) -> str:
-    return json.dumps({key: value for key, value in row.items() if value is not None})
+    return json.dumps(_said(row))
+
+
+def _said(row: Mapping[str, object]) -> dict[str, object]:
+    return {key: value for key, value in row.items() if value is not None}
 
 
 def error_line(error: InputError) -> str:

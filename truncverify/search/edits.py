@@ -19,6 +19,7 @@ from truncverify.search.refutation.short_numbers import decade
 _RELATION = re.compile(r"[<>=!]=|[<>≤≥]")
 _SIGN, _OPERAND_END = re.compile(r"[-+−]"), re.compile(r"(\)|\b(?!(and|or|not|if|else)\s*$)[\w.]+)\s*$")
 _INTERVAL = re.compile(r"(?P<low>[^<≤]+?) *(<=?|≤) *(?P<name>\w+) *(<=?|≤) *(?P<high>[^<≤]+)")
+_RATIO = re.compile(r"([0-9]{1,9}) */ *([1-9][0-9]{0,8})(?![\w.])")
 _WEAKER, _STRICTER = {"<": "<=", ">": ">="}, {"<=": "<", ">=": ">", "≤": "<", "≥": ">"}
 _OPPOSITE = {
     "<": [">", ">="],
@@ -94,7 +95,7 @@ def _with_assumption(claim: ClaimText, index: int, text: str) -> ClaimText:
 
 
 def relation_edits(claim: ClaimText) -> Iterator[Edit]:
-    """A non-strict relation, an end left out, or the opposite relation."""
+    """A non-strict relation, or the opposite relation."""
     statement = claim.statement
     relations = list(_RELATION.finditer(statement))
     # A chain with one link reversed no longer relates its ends.
@@ -106,6 +107,10 @@ def relation_edits(claim: ClaimText) -> Iterator[Edit]:
     if sum(match[0] in _WEAKER for match in relations) > 1:
         weaker = _RELATION.sub(lambda match: _WEAKER.get(match[0], match[0]), statement)
         yield Edit("relation", "holds with no relation strict", replace(claim, statement=weaker))
+
+
+def open_ends(claim: ClaimText) -> Iterator[Edit]:
+    """One end of a range left out."""
     for index in range(len(claim.assume)):
         yield from _open_ends(claim, index)
 
@@ -207,6 +212,10 @@ def _literals(
         value = Fraction(Decimal(literal.text))
         if text.startswith(literal.text, literal.offset) and not (inner and value.denominator == 1 and value < 10):
             yield tree.offset, literal.offset + len(literal.text), -value if negated else value, side
+        return
+    is_ratio = tree.kind == "product" and [child.kind for child in tree.children] == ["number", "number"]
+    if is_ratio and not inner and (ratio := _RATIO.match(text, tree.children[0].offset)):
+        yield *ratio.span(), Fraction(int(ratio[1]), int(ratio[2])), side
         return
     for position, child in enumerate(tree.children):
         within = inner or (tree.kind == "call" and tree.text != "abs") or tree.kind == "power"

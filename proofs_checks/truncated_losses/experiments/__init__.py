@@ -4,6 +4,19 @@ from truncverify.solvers.experiment import Experiment
 
 EXPERIMENTS = (
     Experiment(
+        id="tl-exp-sharp-constants",
+        title="Printed against sharp constants",
+        result="examples",
+        prediction="printed",
+        shows="Every printed constant is valid. The table says which of them could be smaller, and by how much.",
+        limits=(
+            "Nothing here is simulated: each sharp constant lies in a bracket of width `1e-9` or less, with a checked "
+            "certificate on one side. The comparison with the printed value is in floating point."
+        ),
+        code=f"{__name__}.sharpness:sharp_constants",
+        seconds=1.5,
+    ),
+    Experiment(
         id="tl-exp-bias",
         title="The bias of truncation",
         result="theorem2",

@@ -12,6 +12,7 @@ from flint import arb
 
 from truncverify.evaluate.batch import Kernel
 from truncverify.evaluate.precise import Undefined, Unknown, enclose
+from truncverify.expression.build import build
 from truncverify.expression.graph import ONE, Expr, number
 from truncverify.expression.printing import to_text
 from truncverify.reading.claim import Problem
@@ -63,13 +64,16 @@ class Climber:
             self._snap()
 
     def rises_towards(self, limit: Mapping[str, str]) -> bool:
-        """False if the best point is a peak that only happens to lie far out."""
+        """False if the best point is a peak that only happens to lie far out, or close to a simple value."""
         assert self.best is not None
         (name, value), *others = self.best.values.items()
         # With several variables the rates matter, and the straight path may fall although another one rises.
-        if others or not limit[name].endswith("oo"):
+        if others:
             return True
-        settled = self._judge.settle({name: value * _STRIDE})
+        end = None if limit[name].endswith("oo") else as_fraction(enclose(build(limit[name]), {}, 4 * BITS).mid())
+        settled = self._judge.settle(
+            {name: value * _STRIDE if end is None else end + (value - end) / _STRIDE}, 4 * BITS
+        )
         further = self._value(settled) if settled else None
         return further is None or not further < self.height
 
@@ -77,7 +81,7 @@ class Climber:
         """An admissible point with short decimals that is as high to this many digits, and the value there."""
         assert self.best is not None
         exact = {name: value for name, value in self.best.point.items() if len(to_text(value)) < _LONGEST_VALUE}
-        for length in (3, 6, 10, 13, 16, 20, 30):
+        for length in (3, 6, 10, 13, 16, 20, 30, 60, 120):
             wishes = {name: rounded(value, length) for name, value in self.best.values.items()}
             settled = self._judge.settle({**wishes, **exact}, length)
             value = self._value(settled) if settled and self._judge.admits(settled) else None

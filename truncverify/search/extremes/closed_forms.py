@@ -12,7 +12,7 @@ from truncverify.evaluate.precise import Evaluator
 from truncverify.expression.build import build
 from truncverify.expression.printing import number_text, to_text
 from truncverify.search.refutation.settling import Settled
-from truncverify.search.refutation.short_numbers import as_ball, as_fraction, recognise, rounded
+from truncverify.search.refutation.short_numbers import as_ball, as_fraction, decade, recognise, rounded
 
 _DIGITS, _PRIMES = 24, (2, 3, 5, 7)
 _LARGEST_ROOT, _LARGEST_POWER = 4, 16
@@ -61,23 +61,29 @@ def _power(base: str, power: Fraction) -> str:
     return f"sqrt({base})" if power == Fraction(1, 2) else f"{base}**({power})"
 
 
-def escape_path(at: Settled, parameter: str, far: int) -> Path | None:
+def escape_path(at: Settled, parameter: str, far: int, *, curved: bool = False) -> Path | None:
     """None if no variable runs off.
 
-    A variable runs off if it is beyond ``far``, or within the inverse of that from a simple value.
+    A variable runs off if it is beyond ``far``, or within the inverse of that from a simple value. On a
+    ``curved`` path, each goes at the power of the parameter that fits how far it has got.
     """
-    path, runs_off = {}, False
+    path: Path = {}
+    decades: dict[str, int] = {}
     for name, value in at.values.items():
         known, sign = recognise(value), "-" * (value < 0)
         simple = value.limit_denominator(min(far // 4, 100))
         centre = min([simple, *at.ends[name]], key=lambda near: abs(near - value))
         if abs(value) > far and not any(end * value > 0 and abs(end) >= abs(value) for end in at.ends[name]):
-            path[name], runs_off = (f"{sign}oo", f"{sign}{parameter}"), True
+            path[name], decades[name] = (f"{sign}oo", f"{sign}{parameter}"), decade(value)
         # A simple value that the climb hugs without taking must be an open end, a hole or a jump.
         elif at.point[name].op == "number" and 0 < abs(value - centre) * far < 1:
             limit = number_text(centre) if known is None else to_text(known)
-            path[name], runs_off = (limit, f"{limit} {'+' if value > centre else '-'} 1/{parameter}"), True
+            path[name] = limit, f"{limit} {'+' if value > centre else '-'} 1/{parameter}"
+            decades[name] = -decade(value - centre)
         else:
             place = to_text(at.point[name]) if known is None else to_text(known)
             path[name] = place, place
-    return path if runs_off else None
+    for name in decades if curved else ():
+        pace = Fraction(decades[name], max(1, min(decades.values()))).limit_denominator(2)
+        path[name] = path[name][0], f"{path[name][1]}**{min(round(2 * pace), _LARGEST_POWER)}"
+    return path if decades else None

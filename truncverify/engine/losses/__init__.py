@@ -1,0 +1,1 @@
+"""Checks a new truncation function against the theory of Xu et al."""
