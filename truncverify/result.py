@@ -85,7 +85,7 @@ class Result:
     proof: tuple[ProofStep, ...] = ()
     """The readable proof or, for ``undecided``, what was proved and what is left."""
     message: str = ""
-    """For ``error``: the place and the cause. Otherwise: why the work stopped early, if it did."""
+    """For ``error``: the place and the cause. Otherwise: why the work stopped early, or which lemmas it lacks."""
     device: str = ""
     """Where the batch search was set to run: "cpu" or "gpu". Empty if the claim never ran."""
 

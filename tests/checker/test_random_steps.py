@@ -218,7 +218,7 @@ def crosses_zero(each, points):
 
 
 # The rules for gamma fit one term each, which no random goal is.
-@pytest.mark.parametrize("rule", sorted(set(RULES) - {"unfold", "stirling", "recurrence"}))
+@pytest.mark.parametrize("rule", sorted(set(RULES) - {"unfold", "instance", "stirling", "recurrence"}))
 def test_a_step_on_a_false_goal_leaves_a_false_goal(rule):
     outcomes = Counter()
     for rng in seeds(120):

@@ -10,6 +10,7 @@ from truncverify.engine import cache
 from truncverify.engine.options import Options
 from truncverify.engine.proving import ProofAttempt, cached_proof
 from truncverify.errors import InputError
+from truncverify.reading.citations import cited_claims
 from truncverify.reading.claim import Claim, ClaimText
 from truncverify.result import Result, Verdict
 from truncverify.search.refutation.judge import Finding, point_text
@@ -35,6 +36,7 @@ class Contradiction(Exception):
 def decide(text: ClaimText, options: Options, progress: Callable[[Result], None] = lambda _: None) -> Result:
     """``progress`` is given the best result so far, in case the work is cut short."""
     try:
+        cited_claims(text)  # A bad citation is an error even where no proof is looked for.
         decision = _Decision(text, options, progress)
         return decision.sampled(decision.result())
     except InputError as error:
@@ -45,11 +47,12 @@ class _Decision:
     def __init__(self, text: ClaimText, options: Options, progress: Callable[[Result], None]) -> None:
         self.text, self.options, self.progress = text, options, progress
         self.deadline = time.monotonic() + _SHARE_OF_TIME_LIMIT * options.timeout
+        self.work = int(_WORK_PER_SECOND * options.timeout)
         self.refuter = Refuter(text.problem, options.seed, options.device, self.deadline)
 
     def result(self) -> Result:
         """Refuting and proving take turns, the cheap efforts first."""
-        refuter, work = self.refuter, int(_WORK_PER_SECOND * self.options.timeout)
+        refuter, work = self.refuter, self.work
         if finding := refuter.quick():
             return self.found(finding)
         if self.options.cache and (proved := cached_proof(self.text)) is not None:
@@ -67,11 +70,11 @@ class _Decision:
             return self.cross_checked(self.stored(proved))
         if (points := attempt.prover.stubborn_points()) and (finding := refuter.search_near(points)):
             return self.found(finding)
-        return self.undecided(attempt)
+        return attempt.noted(self.undecided(attempt))
 
     def attempt(self) -> ProofAttempt:
         point = self.refuter.admissible_point()
-        return ProofAttempt(self.text, None if point is None else point_text(point), self.deadline)
+        return ProofAttempt(self.text, None if point is None else point_text(point), self.deadline, self.work)
 
     def stored(self, proved: Result) -> Result:
         if self.options.cache and proved.certificate is not None:

@@ -14,7 +14,7 @@ from truncverify.algebra.terms import ONE, Term
 from truncverify.checker.context import Context, Fact
 from truncverify.checker.proof import Checked
 from truncverify.checker.rules.calculus import End
-from truncverify.explanation import leaves, slopes
+from truncverify.explanation import citations, leaves, slopes
 from truncverify.explanation.formulas import TOO_LONG, Formulas, listed, relation
 from truncverify.explanation.tasks import Task, factor_signs, folded, inverse, size
 from truncverify.explanation.writing import ELIDED
@@ -238,15 +238,16 @@ class Argument:
     def _by_subtract(self, task: Task, weight: Fact, fact: Fact, rest: Signs) -> Lines:
         multiplier, used, remainder = Task(task.node.parts[-3]), Task(task.node.parts[-2]), task.part(-1)
         formulas = self.formulas(task)
-        lines = self._lemmas([multiplier.node, used.node])
-        fixed, essence = formulas.essence(used.fact)
+        lines, cited = self._cited(used) if used.rule == "instance" else ([], "")
+        lines += self._lemmas([multiplier.node] if cited else [multiplier.node, used.node])
+        fixed, essence = (ONE, used.fact) if cited else formulas.essence(used.fact)
         by = multiplier.fact.term * fixed * task.scale
         times = ""
         if by.free:
             text = formulas.signed(-by if task.context.signs(by) <= NONPOSITIVE else by)
             short = len(text) <= _LONGEST_FACTOR and ELIDED not in text
             times = f" multiplied by {formulas.formula(text) if short else 'a factor of known sign'}"
-        reason = formulas.evident(essence) + times
+        reason = (cited or formulas.evident(essence)) + times
         if not _is_routine(remainder):
             return lines + self.tell(remainder, f"Using {reason}")
         if remainder.fact.term.free:
@@ -267,6 +268,14 @@ class Argument:
         formulas = self.formulas(task)
         gain = f"Since {function} is increasing, {formulas.statement(shown.fact)} gives {formulas.statement(gained)}."
         return [*self._lemmas([shown.node]), ProofStep(gain), *self.tell(rest)]
+
+    def _by_instance(self, task: Task, **_: Any) -> Lines:
+        lines, lemma = self._cited(task)
+        return [*lines, ProofStep(f"{_FOLLOWS}{lemma}.")]
+
+    def _cited(self, task: Task) -> tuple[Lines, str]:
+        lemma, hypotheses = citations.citation(self.formulas(task), task)
+        return self._side_conditions(hypotheses, task), lemma
 
     def _by_expand(self, task: Task, spans: list[Any]) -> Lines:
         return [ProofStep(leaves.expansion(self.formulas(task), spans))]

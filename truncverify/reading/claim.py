@@ -34,6 +34,8 @@ class ClaimText:
     let: Mapping[str, str] = field(default_factory=dict)
     define: Mapping[str, str] = field(default_factory=dict)
     integers: tuple[str, ...] = ()
+    uses: tuple[Citation, ...] = field(default=(), compare=False, repr=False, kw_only=True)
+    """Hints to the search for a proof. They do not change what the claim says."""
 
     @property
     def problem(self) -> Problem:
@@ -66,6 +68,15 @@ class ClaimText:
         return {key: value for key, value in vars(self).items() if key != "_reading"}
 
 
+@dataclass(frozen=True)
+class Citation:
+    """Another claim, and values for some of its variables in terms of the claim that cites it."""
+
+    id: str
+    text: ClaimText
+    values: Mapping[str, str] = field(default_factory=dict)
+
+
 def _integer_name(text: str, variables: list[str]) -> str:
     try:
         tree = parse(text)
@@ -96,6 +107,8 @@ class Claim:
     finding: str = ""
     repair: str = ""
     """The id of the claim that mends this one."""
+    uses: tuple[str, ...] = ()
+    """Its citations as they were written."""
     place: str = ""
     """File, line and id, for messages."""
     error: InputError | None = None

@@ -8,11 +8,13 @@ import tomllib
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from truncverify.errors import InputError
+from truncverify.reading.citations import Resolver, Shelf
 from truncverify.reading.claim import Claim, ClaimText
 from truncverify.reading.names import read_definition
 from truncverify.reading.table import Table
@@ -23,7 +25,7 @@ FINDINGS = ("slip", "gap", "text-copy", "our-reading", "our-addition")
 PAPER_FILE = "paper.toml"
 
 _DESCRIPTIONS = ("title", "source", "note", "states", "supports", "repair")
-_CLAIM_KEYS = ("id", "statement", "assume", "let", "integers", "expect", "tags", "witness", "origin", "finding")
+_CLAIM_KEYS = ("id", "statement", "assume", "let", "integers", "expect", "tags", "witness", "origin", "finding", "uses")
 _CLAIM_HEADER = re.compile(r"\s*\[\[\s*claim\s*\]\]")
 
 
@@ -54,6 +56,8 @@ class ClaimFile:
     title: str = ""
     paper: Paper | None = None
     claims: tuple[Claim, ...] = ()
+    lemma_files: tuple[Path, ...] = ()
+    """Other files whose claims these may cite."""
 
 
 def _raise(error: InputError) -> None:
@@ -81,10 +85,31 @@ def read_claim_files(
     files = []
     for file in found.values():
         try:
-            files.append(_read_claim_file(file, places))
+            files.append(_with_citations(_read_claim_file(file, places)))
         except InputError as error:
             on_error(error)
     return files
+
+
+def _with_citations(file: ClaimFile) -> ClaimFile:
+    here = Path(os.path.realpath(file.path))
+
+    @cache
+    def read(path: Path) -> ClaimFile:
+        return file if path == here else _read_claim_file(path, {})
+
+    @cache
+    def shelf(path: Path) -> Shelf:
+        """An id in the file itself hides one in a file that it lists."""
+        paths = [Path(os.path.realpath(each)) for each in (path, *read(path).lemma_files)]
+        return {claim.id: (each, claim) for each in reversed(paths) for claim in reversed(read(each).claims)}
+
+    try:
+        shelf(here)
+    except InputError as error:
+        raise error.within("lemma_files").within(str(file.path)) from None
+    resolver = Resolver(shelf)
+    return replace(file, claims=tuple(resolver.resolved(here, claim) for claim in file.claims))
 
 
 def _load(path: Path) -> tuple[str, dict[str, Any]]:
@@ -115,10 +140,11 @@ def _toml_hint(text: str, message: str) -> str:
 def _read_claim_file(path: Path, places: dict[str, str]) -> ClaimFile:
     try:
         text, data = _load(path)
-        top = Table(data, ("title", "paper", "define", "claim"))
+        top = Table(data, ("title", "paper", "lemma_files", "define", "claim"))
         paper = _read_paper(path.parent / top.text("paper")) if "paper" in data else None
         define = _overriding(paper.define if paper else {}, _read_define(top))
         entries, title = top.tables("claim"), top.text("title")
+        lemma_files = tuple(path.parent / name for name in top.texts("lemma_files"))
         if not entries:
             raise InputError("the file has no [[claim]]")
     except InputError as error:
@@ -137,7 +163,7 @@ def _read_claim_file(path: Path, places: dict[str, str]) -> ClaimFile:
         except InputError as error:
             claim = replace(claim, error=error.within(claim.place))
         claims.append(claim)
-    return ClaimFile(path, title, paper, tuple(claims))
+    return ClaimFile(path, title, paper, tuple(claims), lemma_files)
 
 
 def _read_define(table: Table) -> dict[str, str]:
@@ -171,6 +197,7 @@ def _read_claim(blank: Claim, table: Table, define: Mapping[str, str], paper: Pa
         expect=table.choice("expect", EXPECTATIONS) or "true",
         origin=table.choice("origin", ORIGINS) or "printed",
         finding=table.choice("finding", FINDINGS),
+        uses=table.texts("uses"),
         tags=table.texts("tags"),
         witness=table.mapping("witness"),
         **descriptions,

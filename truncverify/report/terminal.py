@@ -68,7 +68,11 @@ def summary_text(
         outcomes = _counts_text(result.outcome for result in experiments)
         lines.append(f"{counted(len(experiments), 'experiment')} (statistical evidence, not proof): {outcomes}")
     if cut_short := [result for result in results if result.as_expected and result.message]:
-        lines += [f"{len(cut_short):,} stopped early:", *(f"  {_summary_line(result)}" for result in cut_short)]
+        heading = "stopped early" + " or lack a lemma" * any(result.claim.text.uses for result in cut_short)
+        lines += [
+            f"{len(cut_short):,} {heading}:",
+            *(f"  {_summary_line(result)}" for result in cut_short),
+        ]
     unexpected = [_summary_line(result) for result in results if not result.as_expected]
     unexpected += [f"experiment '{each.id}': {each.outcome}; {each.trouble}" for each in experiments if each.trouble]
     unexpected += [printable(problem.partition("\n")[0]) for problem in problems]

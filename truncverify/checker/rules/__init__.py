@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from truncverify.checker.goal import Goal
-from truncverify.checker.rules import algebraic, boxes, calculus, gamma, logic, unfolding
+from truncverify.checker.rules import algebraic, boxes, calculus, gamma, instances, logic, unfolding
 
 RULES: dict[str, Callable[..., list[Goal]]] = {
     "unfold": unfolding.unfold,
@@ -13,6 +13,7 @@ RULES: dict[str, Callable[..., list[Goal]]] = {
     "forget": logic.forget,
     "name": logic.name,
     "substitute": logic.substitute,
+    "instance": instances.instance,
     "subtract": algebraic.subtract,
     "square": algebraic.square,
     "expand": algebraic.expand,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import comb, gcd, lcm, prod
@@ -17,6 +17,7 @@ from truncverify.algebra.terms import ZERO, Atom, Exponent, Term, Unsupported, c
 from truncverify.checker.context import Context, Fact
 from truncverify.checker.goal import Goal
 from truncverify.search.proof.cloud import Cloud
+from truncverify.search.proof.lemmas import Hint
 
 _LONGEST_QUOTIENT, _MOST_DIVISIONS = 300, 40
 REMOVABLE = ("log", "normal_cdf", "atan", "integral", "polygamma")
@@ -39,6 +40,7 @@ class Position:
         """Whether subdivision has met a point where the target comes too close to zero."""
         self.lemmas: set[Term] = set()
         """The facts that earlier parts of the claim have added."""
+        self.hints: Sequence[Hint] = ()
         self.stubborn_points: list[dict[str, float]] = []
 
     def seems_zero_at(self, name: str, value: Term) -> bool:

@@ -10,6 +10,7 @@ from truncverify.algebra.signs import NONNEGATIVE, NULL, POSITIVE
 from truncverify.search.proof.plans import Move, plan
 from truncverify.search.proof.position import Position
 from truncverify.search.proof.tactics import (
+    citing,
     claims,
     coefficients,
     concavity,
@@ -48,6 +49,7 @@ def _with_all_facts(position: Position) -> list[tuple[float, Tactic]]:
     first: list[tuple[float, Tactic]] = []
     if position.goal.problem is None:
         first += [(0, whole_numbers.round_bounds), (0, facts.use_equations)]
+        first += [(0, citing.by_lemmas)] * bool(position.hints)
     if position.cloud.points.count or not position.context.facts:
         return first + _guided(position)
     # With no sample point the facts are likely to be contradictory, and every other tactic is blind.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from truncverify.algebra.limits import SignNeeded
 from truncverify.algebra.signs import POSITIVE
@@ -18,8 +18,8 @@ from truncverify.search.proof.position import Position
 
 
 class _Guesses:
-    def __init__(self, position: Position, *, integrate: bool, improper: bool) -> None:
-        self.position, self.integrate, self.improper = position, integrate, improper
+    def __init__(self, spend: Callable[[int], None], *, integrate: bool, improper: bool) -> None:
+        self.spend, self.integrate, self.improper = spend, integrate, improper
         self.branches: list[bool] = []
         self.antiderivatives: list[Antiderivative | None] = []
 
@@ -29,7 +29,7 @@ class _Guesses:
         return self.branches[-1]
 
     def antiderivative(self, path: Goal, body: Term, variable: str, ends: list[Term | None]) -> Antiderivative | None:
-        found = antiderivative(body, variable, self.position.spend) if self.integrate else None
+        found = antiderivative(body, variable, self.spend) if self.integrate else None
         self.antiderivatives.append(
             None if found is None else Antiderivative(path.context.resolve(found), self.improper)
         )
@@ -37,17 +37,21 @@ class _Guesses:
 
 
 def unfold(position: Position) -> Iterator[Move]:
+    return unfoldings(position.goal, position.spend)
+
+
+def unfoldings(goal: Goal, spend: Callable[[int], None]) -> Iterator[Move]:
     """Integrals are evaluated if possible, then by limits at their ends, and otherwise kept."""
-    problem = position.goal.problem
+    problem = goal.problem
     assert problem is not None
     if not any(part.op == "integral" for part in walk(problem.statement, *problem.assumptions)):
         yield Move(0, plan("unfold", branches=[], antiderivatives=[]))
         return
     tried: list[list[Antiderivative | None]] = []
     for integrate, improper in ((True, False), (True, True), (False, False)):
-        guesses = _Guesses(position, integrate=integrate, improper=improper)
+        guesses = _Guesses(spend, integrate=integrate, improper=improper)
         try:
-            unfold_with(position.goal, guesses)
+            unfold_with(goal, guesses)
         except SignNeeded as needed:
             yield Move(1, cases(needed.term, POSITIVE))
         except (Unsupported, Rejected):

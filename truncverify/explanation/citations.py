@@ -1,0 +1,27 @@
+"""A lemma that is used at particular values. It is named, and its proof is left to the certificate."""
+
+from __future__ import annotations
+
+import re
+from operator import itemgetter
+
+from truncverify.checker.proof import Checked
+from truncverify.checker.rules.instances import lemma_goals
+from truncverify.explanation.formulas import TOO_LONG, Formulas, listed
+from truncverify.explanation.tasks import Task
+
+_PLAIN_ID = re.compile(r"\w[\w.:/-]{0,79}")
+_LONGEST_STATEMENT = 80
+
+
+def citation(formulas: Formulas, task: Task) -> tuple[str, tuple[Checked, ...]]:
+    """The words for a step of the rule ``instance``, and the goals which show that the lemma applies."""
+    label, facts, integers, fact, values = itemgetter("label", "facts", "integers", "fact", "values")(task.arguments)
+    own = lemma_goals(facts, integers, fact)
+    statement = Formulas(own[-1].context).statement(fact)
+    # A label is free text in a certificate, so only one that looks like an id is shown.
+    name = f"the cited claim '{label}'" if _PLAIN_ID.fullmatch(label) else ""
+    if not name or (len(statement) <= _LONGEST_STATEMENT and statement != TOO_LONG):
+        name = f"{name} ({statement})" if name else f"the cited claim {statement}"
+    at = listed([formulas.formula(f"{variable} == {formulas.term(term)}") for variable, term in values])
+    return f"{name} with {at}" if at else name, task.node.parts[len(own) :]
