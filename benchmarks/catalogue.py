@@ -1,6 +1,6 @@
 """Wall time and peak memory of the whole catalogue, and the time of one claim by each way in.
 
-Run it with the Python in which truncverify is installed. It exits 1 if the catalogue fails or misses its budget.
+Run it with the Python in which truncverify is installed. It exits 1 if a run fails or a target is missed.
 """
 
 import argparse
@@ -25,6 +25,8 @@ ROOT = Path(__file__).parents[1]
 BUDGET_SECONDS, BUDGET_GIGABYTES = 120, 2
 COMMAND = [sys.executable, "-m", "truncverify"]
 FALSE_CLAIM = ("log(1 + x) >= x - x**2", "x >= -0.7")
+TRUE_CLAIM = ("log(1 + x) <= x", "x > -1")
+EASY_SECONDS, MOST_GROWTH = 0.5, 11
 CATALOGUE_CLAIM = "tl-prop1-log"
 REPEATS = 5
 
@@ -68,12 +70,27 @@ def process(command: list[str], status: int = 0):
     return action
 
 
+def meets(value: float, target: float, what: str) -> bool:
+    print(f"{what}: {value:.3g} (target {target:g}: {'met' if value <= target else 'MISSED'})")
+    return value <= target
+
+
+def easy_claims() -> list[bool]:
+    return [
+        meets(
+            median_seconds(process([*COMMAND, "check", statement, "-a", assumption, "--no-cache"], status)),
+            EASY_SECONDS,
+            f"seconds for the whole process of truncverify check '{statement}'",
+        )
+        for status, (statement, assumption) in enumerate([TRUE_CLAIM, FALSE_CLAIM])
+    ]
+
+
 def one_claim(report: str) -> None:
-    statement, assumption = FALSE_CLAIM
     only = ["--only", CATALOGUE_CLAIM, "--no-cache", "--report", report]
     ways = {
         "a false claim, tv.check with a warm worker": lambda: tv.check(*FALSE_CLAIM, cache=False),
-        "a false claim, truncverify check": process([*COMMAND, "check", statement, "-a", assumption, "--no-cache"], 1),
+        "a true claim, tv.check with a warm worker": lambda: tv.check(*TRUE_CLAIM, cache=False),
         "Proposition 1, tv.verify with a warm worker": lambda: tv.verify(only=CATALOGUE_CLAIM, cache=False),
         "Proposition 1, truncverify verify --report": process([*COMMAND, "verify", *only]),
     }
@@ -85,12 +102,15 @@ def one_claim(report: str) -> None:
         print(f"{name}: {median_seconds(action):.3f} s")
 
 
-def many_claims(folder: Path, options: list[str]) -> None:
+def many_claims(folder: Path, options: list[str]) -> bool:
+    seconds = []
     for count in (300, 3000):
         path = folder / f"{count}.toml"
         path.write_text("".join(f'[[claim]]\nstatement = "x**2 > {n}"\nexpect = "false"\n' for n in range(count)))
         cost = measure([*COMMAND, "verify", str(path), *options])
-        print(f"{count:,} easy claims: {cost.seconds:.1f} s, {cost.gigabytes:.2f} GB")
+        print(f"{count:,} easy claims: {cost.seconds:.1f} s ({cost.cpu_seconds:.1f} s of CPU), {cost.gigabytes:.2f} GB")
+        seconds.append(cost.seconds)
+    return meets(seconds[1] / seconds[0], MOST_GROWTH, "time of 3,000 claims over that of 300")
 
 
 def main() -> int:
@@ -100,18 +120,18 @@ def main() -> int:
     arguments = parser.parse_args()
     options = ["--no-cache", "--jobs", arguments.jobs]
     print(f"{platform.platform()}, Python {platform.python_version()}, load {psutil.getloadavg()[0]:.1f}")
+    met = []
     with tempfile.TemporaryDirectory() as folder:
         if "one" not in arguments.skip:
+            met += easy_claims()
             one_claim(folder)
         if "many" not in arguments.skip:
-            many_claims(Path(folder), options)
-        if "catalogue" in arguments.skip:
-            return 0
-        cost = measure([*COMMAND, "verify", "--report", folder, *options])
-    print(f"catalogue: {cost.seconds:.1f} s ({cost.cpu_seconds:.1f} s of CPU), {cost.gigabytes:.2f} GB")
-    within = cost.seconds <= BUDGET_SECONDS and cost.gigabytes <= BUDGET_GIGABYTES
-    print(f"{'within' if within else 'OVER'} the budget of {BUDGET_SECONDS} s and {BUDGET_GIGABYTES} GB")
-    return 0 if within else 1
+            met.append(many_claims(Path(folder), options))
+        if "catalogue" not in arguments.skip:
+            cost = measure([*COMMAND, "verify", "--report", folder, *options])
+            met.append(meets(cost.seconds, BUDGET_SECONDS, f"catalogue, seconds ({cost.cpu_seconds:.1f} of CPU)"))
+            met.append(meets(cost.gigabytes, BUDGET_GIGABYTES, "catalogue, gigabytes"))
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":

@@ -53,14 +53,14 @@ class _Decision:
     def result(self) -> Result:
         """Refuting and proving take turns, the cheap efforts first."""
         refuter, work = self.refuter, self.work
-        if finding := refuter.quick():
+        if finding := refuter.glance():
             return self.found(finding)
         if self.options.cache and (proved := cached_proof(self.text)) is not None:
             return self.cross_checked(proved)
         attempt = self.attempt()
         if (proved := attempt.search(min(_FIRST_WORK, work))) is not None:
             return self.cross_checked(self.stored(proved))
-        for stage in (refuter.standard, refuter.deep):
+        for stage in (refuter.quick, refuter.standard, refuter.deep):
             if finding := stage():
                 return self.found(finding)
             self.progress(Result(Claim(self.text), Verdict.UNDECIDED, evidence=refuter.evidence()))

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from queue import Empty
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 from weakref import WeakSet
 
 from truncverify.engine.options import Options
@@ -148,7 +148,7 @@ class _Attempt(Generic[Answer]):
         worker.send((self.subject, self.options, preload))
         pid = self._await_start()
         start = time.perf_counter()
-        worker.fresh_gigabytes = worker.fresh_gigabytes or _usage(pid).gigabytes
+        worker.fresh_gigabytes = worker.fresh_gigabytes or _gigabytes(pid)
         result = self._await_result(pid, start + self.options.timeout, on_progress)
         return replace(result, seconds=result.seconds or time.perf_counter() - start)
 
@@ -162,7 +162,7 @@ class _Attempt(Generic[Answer]):
 
     def _await_start(self) -> int:
         start = busy_at = time.perf_counter()
-        used = _usage(self.worker.pid).cpu_seconds
+        used = 0.0
         while (now := time.perf_counter()) < start + _START_UP_SECONDS:
             match self._next_message():
                 case "started", int(pid):
@@ -172,7 +172,7 @@ class _Attempt(Generic[Answer]):
                     raise error
                 case "ended" | "fault" as kind, reason:
                     raise (_Lost if kind == "ended" else StartError)(f"a worker process could not start: {reason}")
-            if (using := _usage(self.worker.pid).cpu_seconds) > used:
+            if (using := _cpu_seconds(self.worker.pid)) > used:
                 used, busy_at = using, now
             elif now > busy_at + _STALLED_SECONDS:
                 raise _Lost("a worker process hung as it started")
@@ -187,7 +187,7 @@ class _Attempt(Generic[Answer]):
             if kind in ("done", "unreadable"):
                 # What a worker has cached must not count against a later claim.
                 fresh = self.worker.fresh_gigabytes
-                self.reusable = _usage(pid).gigabytes - fresh < _RETIRE_AT_SHARE_OF_ROOM * (self.options.memory - fresh)
+                self.reusable = _gigabytes(pid) - fresh < _RETIRE_AT_SHARE_OF_ROOM * (self.options.memory - fresh)
                 if kind == "unreadable" and isinstance(best, Result):
                     content = Result(best.claim, Verdict.ERROR, message=str(content.within(self.place)))
                 return cast(Answer, content)
@@ -209,23 +209,25 @@ class _Attempt(Generic[Answer]):
                 return replace(best, message="stopped because the machine ran out of memory")
             if now - measured_at >= POLL_SECONDS:
                 measured_at = now
-                if _usage(pid).gigabytes > self.options.memory:
+                if _gigabytes(pid) > self.options.memory:
                     return replace(best, message=f"stopped at the memory limit of {self.options.memory:g} GB")
 
 
-class _Usage(NamedTuple):
-    gigabytes: float = 0.0
-    cpu_seconds: float = 0.0
-
-
-def _usage(pid: int | None) -> _Usage:
+def _gigabytes(pid: int) -> float:
     """Watched from outside, because a cap on address space would break CUDA, which reserves terabytes."""
     import psutil
 
     with suppress(psutil.Error):
-        process = psutil.Process(pid)
-        return _Usage(process.memory_info().rss / 1e9, sum(process.cpu_times()))
-    return _Usage()
+        return psutil.Process(pid).memory_info().rss / 1e9
+    return 0.0
+
+
+def _cpu_seconds(pid: int | None) -> float:
+    import psutil
+
+    with suppress(psutil.Error):
+        return sum(psutil.Process(pid).cpu_times())
+    return 0.0
 
 
 @cache

@@ -85,5 +85,5 @@ class Judge:
         """Test the point next to these wishes, and the one on the irrational end that stopped it, if there is one."""
         settled = self.settle(wishes, digits)
         self.test(settled)
-        if settled is None or settled.pins:
+        if settled is None or settled.beside_closed_end:
             self.test(self.settle(wishes, digits, on_ends=True))

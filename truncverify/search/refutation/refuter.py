@@ -1,4 +1,4 @@
-"""The search for a point at which a claim fails or is undefined, in three stages of rising cost."""
+"""The search for a point at which a claim fails or is undefined, in stages of rising cost."""
 
 from __future__ import annotations
 
@@ -59,6 +59,10 @@ class Refuter:
         self._tested = False
         self._examples = 0
         self.timed_out = False
+
+    def glance(self) -> Finding | None:
+        """What is worth trying even on a claim that is easy to prove. It takes about a millisecond."""
+        return self._run(self._glance)
 
     def quick(self) -> Finding | None:
         """A few simple exact points. It takes milliseconds and does not import NumPy."""
@@ -121,9 +125,28 @@ class Refuter:
             return simplifier.finding
         return None
 
+    def _glance(self) -> None:
+        with self._budget.allowing(_QUICK_WORK):
+            try_simple_points(self._judge, self._random("quick"), 2)
+            # Only now, so that a claim that is plainly false does not wait for NumPy.
+            from truncverify.search.refutation.glance import Unseen, suspects
+
+            try:
+                points = suspects(self._region, 2)
+            except Unseen:
+                return self._quick()
+            for wishes in points:
+                self._judge.try_wishes(wishes)
+        if self._judge.admissible is None:
+            return self._quick()
+        self._try_landmarks()
+
     def _quick(self) -> None:
         with self._budget.allowing(_QUICK_WORK):
             try_simple_points(self._judge, self._random("quick"), 12)
+        self._try_landmarks()
+
+    def _try_landmarks(self) -> None:
         if self._judge.admissible is not None and not self._judge.weight.integrals:
             with self._budget.allowing(_QUICK_WORK):
                 try_landmarks(self._judge, self._landmarks, self._judge.admissible, beside=False)

@@ -29,6 +29,8 @@ class Settled:
     pins: dict[str, int] = field(default_factory=dict)
     """For each variable that was moved, the side that stopped it."""
     ends: dict[str, list[Fraction]] = field(default_factory=dict)
+    beside_closed_end: bool = False
+    """Whether a variable stopped short of a closed end, because that is irrational."""
 
     @property
     def is_rational(self) -> bool:
@@ -148,6 +150,7 @@ class Settler:
                 return put(end.inner, side)
             if not end.bound.strict and on_ends:
                 return put(end.inner, side, substitute(end.bound.value, settled.point))
+            settled.beside_closed_end |= not end.bound.strict
             room = abs(end.inner) if abs(end.inner) > 2 * end.radius else Fraction(1)
             unit = power_of_ten(decade(min(room, (high.inner - low.inner) / 2) if low and high else room) - digits)
             return put(side * (math.ceil(side * end.inner / unit) - 1) * unit, side)

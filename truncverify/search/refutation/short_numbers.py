@@ -52,6 +52,7 @@ def rounded(value: Fraction, digits: int) -> Fraction:
     return round(value / unit) * unit
 
 
+@lru_cache(maxsize=1024)
 def complexity(value: Expr) -> float:
     """How hard a value is to read and to check. Any fraction is better than an irrational number."""
     if value.op != "number":
@@ -75,12 +76,12 @@ def simpler(value: Fraction) -> list[Fraction]:
     if value:
         length = min(bit_size(value) // 3, 2000)
         found |= {rounded(value, digits) for digits in _LENGTHS if digits < length}
-        found |= {value.limit_denominator(most) for most in (1, 4, 10, 30, 1000)}
+        found |= {value.limit_denominator(most) for most in (1, 4, 10, 30, 1000) if most < value.denominator}
         for digits in (1, 2):
             unit = power_of_ten(decade(value) + 1 - digits)
             found |= {rounded(value, digits) + unit, rounded(value, digits) - unit}
         # A value that hugs a short number, or zero, may do as well further from it.
-        shorts = (rounded(value, digits) for digits in range(1, 8))
+        shorts = (rounded(value, digits) for digits in range(1, min(8, length + 1)))
         hugged = (short for digits, short in enumerate(shorts) if abs(short / value - 1) < 10 ** -(digits + 4))
         for centre in {Fraction(0), *islice(hugged, 1)} - {value}:
             size, sign = decade(value - centre), 1 if value > centre else -1

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import partial
 
 from truncverify.expression.graph import Expr, bit_size, number
 from truncverify.search.refutation.conics import rational_neighbours
@@ -13,7 +14,7 @@ from truncverify.search.refutation.short_numbers import complexity, decade, powe
 
 _DIGITS = (1, 2, 3, 4, 6, 9, 13, 17, 25, 40, 80)
 _PASSES = 3
-_SIMPLE_ENOUGH = 4.5
+_SIMPLEST, _SIMPLE_ENOUGH = 3, 4.5
 
 
 def _cost(settled: Settled) -> float:
@@ -27,13 +28,15 @@ class Simplifier:
         self._judge, self.finding = judge, finding
 
     def run(self) -> None:
-        for _ in range(_PASSES):
-            before = self.finding
-            self._all_at_once()
-            for name in self._judge.region.names:
-                self._one(name)
-            if self.finding is before:
+        steps: list[Callable[[], None]] = [self._all_at_once]
+        steps += [partial(self._one, name) for name in self._judge.region.names]
+        idle = 0
+        for step in steps * _PASSES:
+            if idle == len(steps) or max(map(complexity, self.finding.settled.point.values()), default=0) <= _SIMPLEST:
                 return
+            before = self.finding
+            step()
+            idle = idle + 1 if self.finding is before else 0
 
     def _accepts(self, settled: Settled | None) -> bool:
         if settled is None or _cost(settled) >= _cost(self.finding.settled):
@@ -57,7 +60,10 @@ class Simplifier:
             if self._tries({name: value * shifts.get(name, 1) for name, value in values.items()}, 3):
                 break
         values = self.finding.settled.values
-        any(self._tries({name: rounded(value, digits) for name, value in values.items()}, digits) for digits in _DIGITS)
+        for digits in _DIGITS:
+            wishes = {name: rounded(value, digits) for name, value in values.items()}
+            if self._tries(wishes, digits) or wishes == values:
+                return
 
     def _one(self, name: str) -> None:
         settled = self.finding.settled
@@ -68,9 +74,16 @@ class Simplifier:
         if settled.point[name].op != "number" and (constant := recognise(value)) is not None:
             self._tries({**settled.point, name: constant}, 17)
         self._judge.budget.spend(bit_size(value))
+        ends = settled.ends[name]
+        sides_tried = set()
         for candidate in simpler(value):
             if complexity(number(candidate)) >= present:
                 return
+            # Candidates beyond the same end would all be moved back to the same point.
+            if beyond := tuple(end for end in ends if (candidate < end <= value) or (value <= end < candidate)):
+                if beyond in sides_tried and len(close) < 2:
+                    continue
+                sides_tried.add(beyond)
             if self._tries({**settled.point, name: candidate}, 2):
                 return
             # The witness may rest on a small difference, so values that are close move together.
