@@ -50,8 +50,9 @@ def test_no_sampled_value_is_outside_a_bracket(seed):
         assert extreme == pytest.approx(inner, abs=1e-3)
 
 
-def test_growth_along_a_curve_is_proved():
-    bracket = tv.sup("x*y/(x**2 + y**4)", "x > 0", "y > 0", timeout=30)
+@pytest.mark.parametrize("expression", ["x*y/(x**2 + y**4)", "x*y**2/(x**2 + y**6)"])
+def test_growth_along_a_curve_is_proved(expression):
+    bracket = tv.sup(expression, "x > 0", "y > 0", timeout=30)
     assert (bracket.status, bracket.upper, bracket.limit) == ("unbounded", math.inf, {"x": "0", "y": "0"})
 
 

@@ -2,6 +2,7 @@ import json
 import math
 import re
 from dataclasses import replace
+from decimal import Decimal
 from functools import cache
 
 import pytest
@@ -15,6 +16,7 @@ from truncverify.engine.options import Options
 from truncverify.engine.questions import ask
 from truncverify.reading.claim import Claim
 from truncverify.solvers.findings import Table
+from truncverify.solvers.loss_experiment import loss_experiment
 
 WELSCH = "alpha*(1 - exp(-x/alpha))"
 HUBER = "u**2/2 if abs(u) <= delta else delta*(abs(u) - delta/2)"
@@ -154,11 +156,16 @@ def test_the_step_and_the_bound_are_rounded_the_safe_way():
         ("x*log(1 + alpha/x)", {"name": "alpha"}, 0, "alpha*log(1 + x/alpha)"),
         ("c**2*log(1 + x/c**2)", {}, 1, "alpha*log(1 + x/alpha)"),
         ("c**2/2*log(1 + (r/c)**2)", {"residual": True}, 1, "alpha/2*log(1 + 2*x/alpha)"),
+        ("delta*log(1 + a/delta)", {}, 0, "alpha*log(1 + x/alpha)"),
         ("Catoni", {}, 0, "catoni_truncation(x, alpha)"),
     ],
 )
 def test_readings(text, settings, index, expected):
     assert readings(text, **settings)[index].expression == expected
+
+
+def test_steps_too_small_to_test_contradict_nothing():
+    assert loss_experiment("x/(1 + (x/alpha)**60)**(1/60)", Decimal(31), 15.3).run().outcome == "inconclusive"
 
 
 def test_a_rate_is_read_as_the_inverse_of_a_level():

@@ -130,7 +130,7 @@ class _Bounding:
         if exact is not None and self.is_built_in(exact) and (proved := self.prove_bound(exact, _SHORT_WORK)):
             self.close_on(exact, proved, path)
             return True
-        if exact is None and path and (proved := self.grows_along(path) or self.grows_along_a_curve(far)):
+        if exact is None and path and (proved := self.grows_along(path) or self.grows_along_a_curve(path, far)):
             self.set_outer(Decimal("inf"), proved, status="unbounded")
             self.set_side(Decimal("inf"), outer=False)
             return True
@@ -208,10 +208,15 @@ class _Bounding:
                 return proved
         return None
 
-    def grows_along_a_curve(self, far: int) -> Result | None:
+    def grows_along_a_curve(self, straight: Path, far: int) -> Result | None:
+        """Parabolas come first, since they are easier to prove than the curve that fits the best point."""
         assert self.climber.best is not None
-        path = escape_path(self.climber.best, self.parameter, far, curved=True)
-        return self.grows_along(path) if path and len(path) > 1 else None
+        moving = {name: (end, f"{value}**2") for name, (end, value) in straight.items() if value != end}
+        if not 2 <= len(moving) <= 3:
+            return None
+        fitted = escape_path(self.climber.best, self.parameter, far, curved=True)
+        curves = [*(straight | {name: faster} for name, faster in moving.items()), fitted]
+        return next((proved for path in curves if path and (proved := self.grows_along(path))), None)
 
     def beyond(self, level: str, path: Path) -> Result | None:
         """Prove that, far enough along, the path is admissible and the expression is beyond a level."""

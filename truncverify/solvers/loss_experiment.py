@@ -15,6 +15,8 @@ from truncverify.solvers.experiment import Experiment, ExperimentResult, Part
 if TYPE_CHECKING:
     from numpy.random import Generator
 
+_LARGEST_KAPPA = 15
+
 
 @dataclass(frozen=True)
 class LossExperiment(Experiment):
@@ -27,6 +29,8 @@ class LossExperiment(Experiment):
 
     def run(self, seed: int = 0, *, full: bool = False) -> ExperimentResult:
         """The function is the user's, and may be one that floats cannot evaluate."""
+        if self.arguments[1] > _LARGEST_KAPPA:
+            return ExperimentResult(self, message="with so large a `kappa`, the steps are too small for a short run")
         try:
             return super().run(seed, full=full)
         except (ArithmeticError, InputError) as error:

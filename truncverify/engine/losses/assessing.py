@@ -79,7 +79,7 @@ def _with_kinks(candidate: Candidate, ledger: _Ledger) -> Candidate:
         seams = {seam: ClaimText(f"abs({seam}) >= 0", ("alpha > 0",)) for seam in candidate.seams()[:_MOST_KINKS]}
         defined = (seam for seam, text in seams.items() if ledger.decided("seam", text).verdict is Verdict.PROVED)
         return replace(candidate, kinks=tuple(defined))
-    while slope.verdict is Verdict.PROVED and len(candidate.kinks) < _MOST_KINKS:
+    while slope.verdict is not Verdict.UNDEFINED and len(candidate.kinks) < _MOST_KINKS:
         text = candidate.claim("abs(bend(x, 1)) >= 0", "x > 0", *candidate.smooth_part())
         result = ledger.decided("twice-differentiable", text)
         if result.verdict is not Verdict.UNDEFINED or not result.witness:

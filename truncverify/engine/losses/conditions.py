@@ -145,7 +145,7 @@ class Reasoner:
         blank = Requirement("near-the-loss", "(iv)", "`abs(x - phi(x)) <= M*x**2/alpha` for some `M`")
         zero = self.known("zero-at-zero")
         if zero.verdict in (REFUTED, UNDEFINED):
-            return self.by(blank, zero.verdict, "it is not 0", zero)
+            return self.by(blank, zero.verdict, "it is not 0" if zero.verdict is REFUTED else "it has no value", zero)
         if self.constants["M"].status == "unbounded":
             return self.by_growth(blank, "M", "the ratio")
         if self.constants["M"].status == "undefined":

@@ -16,6 +16,7 @@ from truncverify.result_text import one_line
 BUILT_IN = ("log", "catoni", "cubic")
 _EXAMPLE = "such as 'alpha*(1 - exp(-x/alpha))'"
 _LEVELS, _USUAL_VARIABLES = {"alpha", "α"}, set("urtzys")
+_USUAL_LEVELS = {*"ckβγδλστ", "beta", "gamma", "delta", "lambda", "sigma", "tau"}
 
 
 def readings(text: str, name: str | None = None, residual: bool = False) -> list[Candidate]:
@@ -57,7 +58,7 @@ def _roles(free: frozenset[str], name: str | None) -> tuple[str, str | None]:
         raise InputError(f"'{name}' is not in the expression{suggestion(name, sorted(free))}", place="variable")
     if name is None and not free - _LEVELS:
         raise InputError(f"it must depend on a variable, {_EXAMPLE}", place="expression")
-    guesses = ({name}, free & {"x"}, free - _LEVELS, free & _USUAL_VARIABLES)
+    guesses = ({name}, free & {"x"}, free - _LEVELS, free & _USUAL_VARIABLES, free - _USUAL_LEVELS)
     chosen = next((each for guess in guesses if len(guess) == 1 for each in guess if each), None)
     if chosen is None:
         raise InputError(f"say which of {' and '.join(sorted(free))} is the variable", place="variable")
