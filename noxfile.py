@@ -97,6 +97,13 @@ def bench_torch(session: nox.Session) -> None:
     session.run("python", "benchmarks/torch_losses.py")
 
 
+@nox.session
+def bench_report(session: nox.Session) -> None:
+    """Measure the size of the report that ``verify`` wrote, and the time that Chromium takes to open it."""
+    install_project(session, "browser")
+    session.run("python", "benchmarks/report.py", *session.posargs)
+
+
 @nox.session(reuse_venv=False)
 def wheel(session: nox.Session) -> None:
     """Install from a built wheel and from a git URL (the last commit), and use each in another folder."""

@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from truncverify import result_text
 from truncverify.reading.claim import Claim
+from truncverify.typeset import Typeset, drawing
+
+if TYPE_CHECKING:
+    from truncverify.report.notebook.plotting import Plot
 
 
 class Verdict(StrEnum):
@@ -71,7 +75,7 @@ class ProofStep:
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(Typeset):
     claim: Claim
     verdict: Verdict
     seconds: float = 0.0
@@ -96,6 +100,16 @@ class Result:
     @property
     def as_expected(self) -> bool:
         return self.verdict in _ACCEPTED[self.claim.expect]
+
+    def plot(self, /, *axes: str, **settings: float | str | tuple[float | str, float | str]) -> Plot:
+        """Draw the margin: curves against one variable, or a heat map against two.
+
+        ``plot("x")`` chooses the variable, ``x=(0, 5)`` its range too, and ``alpha=2`` holds another one. The rest
+        are held at the counterexample, or at a point that satisfies the assumptions. Raises InputError if there is
+        nothing to draw.
+        """
+        plot: Plot = drawing("plotting").plot(self, axes, settings)
+        return plot
 
     def __str__(self) -> str:
         return "\n".join([result_text.headline(self), *result_text.details(self)])

@@ -12,6 +12,7 @@ from truncverify.engine.options import Options
 from truncverify.engine.run import Run
 from truncverify.errors import InputError
 from truncverify.result import Result
+from truncverify.typeset import Typeset
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from truncverify.solvers.experiment import ExperimentResult
 
 
-class Results(list[Result]):
+class Results(list[Result], Typeset):
     """The claims' results, in file order. The papers' experiments are not claims, and are kept in ``experiments``."""
 
     def __init__(self, results: Iterable[Result] = (), experiments: Iterable[ExperimentResult] = ()) -> None:

@@ -70,7 +70,8 @@ def _sentences(result: Result, section: Section, relation: str, panel: Panel) ->
     if not states:
         yield "The statement was settled at no plotted point that satisfies the assumptions."
         return
-    counts = ((words, states.count(state)) for state, words in _STATES.items() if state in states)
-    found = " and ".join(f"{words} at {'all' if count == len(states) else f'{count:,}'}" for words, count in counts)
+    counts = {words: states.count(state) for state, words in _STATES.items() if state in states}
+    found = " and ".join(f"{words} at {count:,}" for words, count in counts.items())
     least = f"; the least margin is {number_label(min(margins), 3)}" if margins else ""
-    yield f"Of {counted(len(states), 'point')} plotted, the statement {found}{least}."
+    found = f"{found} of the" if len(counts) > 1 else f"{next(iter(counts))} at {'all' if states[1:] else 'the'}"
+    yield f"The statement {found} {counted(len(states), 'point')} plotted{least}."

@@ -14,8 +14,8 @@ WIDE = Context(prec=16, Emax=MAX_EMAX, Emin=MIN_EMIN)
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _MOST_TICKS = 6
 _LEAST_RELATIVE_SPAN = Fraction(1, 200)
-_LEAST_VISIBLE_SHARE = Decimal("0.02")
-_MOST_DECADES = 9
+_LEAST_VISIBLE_SHARE = Decimal("0.01")
+_MOST_DECADES = 5
 
 Ticks = list[tuple[float, str]]
 
@@ -27,7 +27,7 @@ def number_label(value: Decimal, digits: int = 6) -> str:
         return "0"
     if -3 <= power <= 3:
         return f"{value:f}".replace("-", "−")
-    leading = f"{abs(value).scaleb(-power, WIDE)}×".removeprefix("1×")
+    leading = f"{value.copy_abs().scaleb(-power, WIDE)}×".removeprefix("1×")
     return "−" * (value < 0) + leading + "10" + str(power).translate(_SUPERSCRIPTS)
 
 

@@ -27,7 +27,8 @@ _RATIO, _DIGITS = re.compile(r"(-?[0-9]+)/([1-9][0-9]*)"), 12
 
 class Side(NamedTuple):
     formula: Markup
-    value: Markup
+    value: Markup | None
+    """None for a side that is written as a number."""
 
 
 class Failure(NamedTuple):
@@ -81,33 +82,35 @@ class Sheet:
             ),
         ).including(filter(None, trees))
 
-    def _set(self, tree: Syntax, *, display: bool = False) -> Markup:
-        typesetter = Typesetter(self._notation.including([tree]), self._builtins_used, compact=not display)
+    def _set(self, tree: Syntax, *, display: bool = False, compact: bool = False) -> Markup:
+        typesetter = Typesetter(self._notation.including([tree]), self._builtins_used, compact=compact or not display)
         return as_html(typesetter.box(tree), display=display)
 
     def symbol(self, name: str) -> Symbol:
         return self._notation.value(name)
 
-    def formula(self, text: str, *, display: bool = False) -> Markup:
+    def formula(self, text: str, *, display: bool = False, compact: bool = False) -> Markup:
         """Typeset, or as code if the text is not in the claim language or is too long to read anyway."""
         tree = _tree(text)
-        return self._set(tree, display=display) if tree else code(text)
+        return self._set(tree, display=display, compact=compact) if tree else code(text)
 
     def prose(self, passage: str, *, typeset: bool = True, display: bool = False) -> Markup:
         """Text, with what stands between backticks set as mathematics."""
         opening, *pieces = _BACKTICKED.split(passage)
         html = [escape(opening)]
         for text, punctuation, after in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
-            formula = self.formula(text, display=display) if typeset else code(text)
+            formula = self.formula(text, display=display, compact=True) if typeset else code(text)
             # The punctuation goes inside, so that it never starts a line.
             inside = Markup('<span class="inline">{}{}</span>{}' if typeset else "{}{}{}")
             html.append(inside.format(formula, punctuation, after))
         return Markup().join(html)
 
     def assumption(self, text: str) -> Markup:
+        return self.condition(text, among_others=self._text is not None and len(self._text.assume) > 1)
+
+    def condition(self, text: str, *, among_others: bool) -> Markup:
         """In a list, a comma means "and", so an "or" beside it needs brackets."""
         tree = _tree(text)
-        among_others = self._text is not None and len(self._text.assume) > 1
         form = "({})" if among_others and tree and tree.kind in ("or", "conditional") else "{}"
         return Markup(form).format(self.formula(text, display=True))
 
@@ -152,7 +155,8 @@ class Sheet:
             sides = [self.formula(side, display=True) for side in (comparison.left, comparison.right)]
         else:
             sides = [self._set(side, display=True) for side in link.children]
-        left, right = (Side(side, self._with_decimal(value)) for side, value in zip(sides, values, strict=True))
+        numbers = [side.kind == "number" for side in link.children] if link else [False, False]
+        left, right = (Side(sides[i], None if numbers[i] else self._with_decimal(values[i])) for i in (0, 1))
         return Failure(left, right, self.value(values[0]) + self.value(values[1], relation), link is not None)
 
     def _with_decimal(self, value: str) -> Markup:

@@ -26,14 +26,15 @@ def starting_point(result: Result) -> Mapping[str, str] | None:
 def question_of(result: Result, work: int) -> SectionQuestion:
     """Raises InputError if there is nothing to draw."""
     if result.verdict is Verdict.ERROR:
-        raise InputError("the claim could not be read")
-    text, start = result.claim.text, starting_point(result)
+        raise InputError(f"the claim could not be read, so there is no margin to plot: {result.message}")
+    text = result.claim.text
     if not text.problem.variables:
         raise InputError("the claim has no variable to plot its margin against")
-    if start is None:
-        raise InputError("no point that satisfies the assumptions is known")
+    if result.verdict is Verdict.VACUOUS:
+        raise InputError("no point satisfies the assumptions, so there is no margin to plot")
+    start = dict.fromkeys(text.problem.variables, "1") | dict(starting_point(result) or {})
     content = text.statement, text.assume, text.let, text.define, text.integers
-    return SectionQuestion(*content, start=dict(start), is_witness=bool(result.witness), work=work)
+    return SectionQuestion(*content, start=start, is_witness=bool(result.witness), work=work)
 
 
 def find_section(question: SectionQuestion, options: Options) -> Section:

@@ -44,7 +44,7 @@ class Section:
 @dataclass(frozen=True)
 class SectionQuestion(ClaimText):
     start: Mapping[str, str] = field(default_factory=dict)
-    """An admissible point."""
+    """An admissible point, if one is known."""
     is_witness: bool = False
     axes: tuple[str, ...] = ()
     ranges: Mapping[str, tuple[str, str]] = field(default_factory=dict)

@@ -22,10 +22,16 @@ function textOf(entry) {
   return texts.get(entry);
 }
 
+// What is in quotes stays together. So does a formula, and a name with its number: "lemma 1" is not "lemma" and "1".
+function wordsOf(query) {
+  const joined = plain(query).replace(/\s*([-+*/<>=!]+)\s*|\s+(?=\d)/g, "$1");
+  return [...joined.matchAll(/"([^"]+)"?|[^\s"]+/g)].map(found => (found[1] ?? found[0]).replace(/\s/g, ""));
+}
+
 // A result is folded again when the search ends, unless it was open before.
 const openedBySearch = new Set();
 function narrow() {
-  const words = [...plain(search.value).matchAll(/"([^"]+)"?|[^\s"]+/g)].map(found => (found[1] ?? found[0]).replace(/\s/g, ""));
+  const words = wordsOf(search.value);
   const active = words.length > 0 || filter.value !== "";
   for (const entry of entries) {
     const ofKind = !filter.value || entry.dataset.kinds.split(" ").includes(filter.value);
@@ -107,10 +113,23 @@ addEventListener("click", event => {
   if (link?.hash === location.hash) reveal(link.hash);
 });
 
+// Paper does not scroll, and one term that is too wide for it would shrink every page.
+const EMS_ACROSS_PAPER = 50, LONG_TERM = 50;
+function fitToPaper() {
+  const terms = all("article:not([hidden]) math").filter(term => term.textContent.length > LONG_TERM);
+  const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
+  const shares = terms.map(term => {
+    const [holder, entry] = [term.closest("li, dd, div, p"), term.closest("article")].map(node => node.getBoundingClientRect());
+    return (EMS_ACROSS_PAPER * rem - (holder.left - entry.left)) / term.getBoundingClientRect().width;
+  });
+  terms.forEach((term, index) => shares[index] < 1 && term.style.setProperty("--fit", shares[index]));
+}
+
 let openedForPrint = [];
 addEventListener("beforeprint", () => {
-  openedForPrint = all(".topic:not([open]), .attention:not([open])");
+  openedForPrint = folds.filter(fold => !fold.open);
   for (const fold of openedForPrint) fold.setAttribute("open", "");
+  fitToPaper();
 });
 addEventListener("afterprint", () => openedForPrint.forEach(fold => fold.removeAttribute("open")));
 
