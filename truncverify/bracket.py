@@ -10,12 +10,13 @@ from typing import Any, Literal
 
 from truncverify.result import ProofStep
 from truncverify.result_text import point_text, printable
+from truncverify.typeset import Typeset
 
 Status = Literal["bracketed", "unbounded", "undefined", "vacuous", "unfinished"]
 
 
 @dataclass(frozen=True)
-class Bracket:
+class Bracket(Typeset):
     """``lower <= sup <= upper``, or likewise for ``inf``. The outer side is proved and the inner is a checked value."""
 
     kind: Literal["sup", "inf"]

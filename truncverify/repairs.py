@@ -8,12 +8,13 @@ from typing import Literal
 
 from truncverify.result import Result, Verdict
 from truncverify.result_text import brief, one_line, printable
+from truncverify.typeset import Typeset
 
 Kind = Literal["relation", "sign", "constant", "range"]
 
 
 @dataclass(frozen=True)
-class Suggestion:
+class Suggestion(Typeset):
     """A statement near the claim, with its proof."""
 
     kind: Kind
@@ -34,7 +35,7 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
-class Repairs:
+class Repairs(Typeset):
     """The verdict on the claim as given, and a sequence of proved suggestions."""
 
     result: Result
@@ -52,18 +53,18 @@ class Repairs:
         return self.suggestions[index]
 
     def __repr__(self) -> str:
-        return f"<Repairs: {'; '.join(each.summary for each in self) or self._none}>"
+        return f"<Repairs: {'; '.join(each.summary for each in self) or self.why_none}>"
 
     def __str__(self) -> str:
         lines = [f"{brief(self.result)}: {self.result.claim.text.statement}"]
         for each in self:
             assuming = f", assuming {', '.join(map(one_line, each.assume))}" * bool(each.assume)
             lines += [f"  {each.summary}", f"    proved: {one_line(each.statement)}{assuming}"]
-        lines += [f"  {line}" for line in (not self.suggestions and self._none, self.message) if line]
+        lines += [f"  {line}" for line in (not self.suggestions and self.why_none, self.message) if line]
         return "\n".join(map(printable, lines))
 
     @property
-    def _none(self) -> str:
+    def why_none(self) -> str:
         if self.result.verdict in (Verdict.REFUTED, Verdict.UNDEFINED):
             return "no nearby statement was proved"
         return "nothing to repair" if self.result.verdict is Verdict.PROVED else "no counterexample to repair it from"

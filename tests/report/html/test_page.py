@@ -184,6 +184,16 @@ def test_a_repeated_id_does_not_take_the_first_claims_verdict(report, tmp_path):
     assert "Not run" in page["claim-a-2"]
 
 
+def test_a_claim_links_to_the_cited_claims_that_are_on_the_page(report, tmp_path):
+    (tmp_path / "lemmas.toml").write_text('[[claim]]\nid = "far"\nstatement = "x < x + 2"')
+    claims = '[[claim]]\nid = "near"\nstatement = "x < x + 1"\n[[claim]]\nid = "main"\nstatement = "x < x + 3"'
+    uses = 'uses = ["near", "near with x = x + 1", "far"]'
+    (tmp_path / "main.toml").write_text(f'lemma_files = ["lemmas.toml"]\n{claims}\n{uses}')
+    page = report([], read_claim_files([tmp_path / "main.toml"]))
+    assert 'Cites: <a href="#claim-near">near</a>; <code>far</code>' in page.html
+    assert 'without the claims that it cites: ["near", "far"]' in page["claim-main"]
+
+
 def test_long_proofs_lose_their_inner_lines_first_and_say_so():
     sheet, short = Sheet(set()), (ProofStep("`x > 0`"),)
     long = (ProofStep("first", (ProofStep("`x**2 >= 0`"),) * 500), ProofStep("last"))

@@ -57,6 +57,31 @@ def test_a_long_list_keeps_what_is_not_as_expected(gap, wrong):
     assert "and 1 more" in results._repr_latex_()
 
 
+@pytest.mark.parametrize(
+    ("fields", "words", "latex"),
+    [
+        ({"lower_text": "-0.5", "upper_text": "1e3"}, "Unfinished −0.5≤inf(x2)≤103", r"-0.5 \le \operatorname{inf}"),
+        ({"status": "bracketed", "closed_form": "pi"}, "perhapsπ A guess", r"\le \infty"),
+        ({"status": "bracketed", "closed_form": "pi", "closed_form_proved": True}, "inf(x2)=π", r"= \pi"),
+        ({"status": "unbounded"}, "inf(x2)=−∞", r"= -\infty"),
+        ({"status": "undefined", "point": {"x": "0"}}, "Undefined inf(x2) over", r"\textbf{undefined}"),
+    ],
+)
+def test_a_bracket_claims_no_more_than_is_known(fields, words, latex):
+    bracket = tv.Bracket("inf", "x**2  # the square", ("x < 0 or x > 1", "x < 5"), **fields)
+    assert words in typeset(bracket)
+    assert "over(x<0 or x>1) and x<5" in typeset(bracket)
+    assert latex in bracket._repr_latex_()
+
+
+def test_repairs_follow_the_counterexample(gap):
+    repairs = tv.repair("x**2 > 0")
+    assert re.match(r"Refuted x2>0 .* Counterexample .* Proved Repair: .* x2≥0", typeset(repairs))
+    assert typeset(repairs[0]).startswith("Proved x2≥0")
+    assert r"\textbf{proved} & \displaystyle x^{2} \ge 0" in repairs._repr_latex_()
+    assert typeset(tv.Repairs(gap)).endswith("Nothing to repair.")
+
+
 def test_a_title_stays_text(wrong):
     text = r"<u>$\input{x}$</u></pre>"
     named = replace(wrong, claim=replace(wrong.claim, id=text, title=text))

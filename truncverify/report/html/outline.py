@@ -94,7 +94,7 @@ def outline(
             parts.append(part := Part(name, anchors.new("part", str(len(parts) + 1)), file.paper))
         entries = [Entry(claim, found.get(_key(claim)), anchors.new("claim", claim.id)) for claim in file.claims]
         part.files.append((title, entries))
-    _link_repairs([entry for part in parts for entry in part.entries])
+    _link([entry for part in parts for entry in part.entries])
     for part in parts:
         # A claim whose entry is unreadable has lost its labels, so it could belong to any result.
         unread = incomplete or any(entry.claim.error for entry in part.entries)
@@ -111,12 +111,16 @@ def outline(
     return parts
 
 
-def _link_repairs(entries: Sequence[Entry]) -> None:
+def _link(entries: Sequence[Entry]) -> None:
     by_id = {entry.claim.id: entry for entry in reversed(entries)}
     for entry in entries:
         if entry.claim.repair in by_id:
             entry.repair = by_id[entry.claim.repair]
             entry.repair.mends.append(entry)
+        for citation in entry.claim.text.uses:
+            # A file of lemmas that was not run can have an id in common with one that was.
+            if citation.id in by_id and by_id[citation.id].claim.text.statement == citation.text.statement:
+                entry.cited[citation.id] = by_id[citation.id]
 
 
 def _topic(result: PaperResult, entries: Sequence[Entry], anchors: _Anchors, *, unread: bool) -> Topic:

@@ -66,6 +66,8 @@ def _claim_file(claim: Claim) -> str:
     keys = {"id": claim.id, "statement": text.statement, "assume": text.assume}
     keys |= {"integers": sorted(text.problem.integers), "expect": claim.expect * (claim.expect != "true")}
     lines = ["[define]", *define, ""] * bool(define)
+    if cited := list(dict.fromkeys(citation.id for citation in text.uses)):
+        lines.append(f"# It may stay undecided without the claims that it cites: {_toml(cited)}")
     lines += ["[[claim]]", *(f"{key} = {_toml(value)}" for key, value in keys.items() if value)]
     return "\n".join(lines + [f"let = {{ {', '.join(let)} }}"] * bool(let))
 

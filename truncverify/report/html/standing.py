@@ -69,6 +69,8 @@ class Entry:
     anchor: str
     repair: Entry | None = None
     mends: list[Entry] = field(default_factory=list)
+    cited: dict[str, Entry] = field(default_factory=dict)
+    """By id: those of the claims that it cites which are on the page."""
 
     @property
     def fails(self) -> bool:
