@@ -38,6 +38,7 @@ class Bracket(Typeset):
     proof: tuple[ProofStep, ...] = ()
     message: str = ""
     seconds: float = 0.0
+    integers: tuple[str, ...] = ()
 
     @property
     def lower(self) -> float:

@@ -63,7 +63,7 @@ class BoundQuestion(ClaimText):
 
     @property
     def blank(self) -> Bracket:
-        return Bracket(self.kind, self.expression, self.assume)
+        return Bracket(self.kind, self.expression, self.assume, integers=self.integers)
 
     def claim(self, statement: str) -> ClaimText:
         return ClaimText(statement, self.assume, self.let, self.define, self.integers)

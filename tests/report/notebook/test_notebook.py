@@ -74,6 +74,13 @@ def test_a_bracket_claims_no_more_than_is_known(fields, words, latex):
     assert latex in bracket._repr_latex_()
 
 
+def test_whole_numbers_are_named_wherever_the_statement_depends_on_them():
+    assert "n2≥n for integer n with n>0" in typeset(Results([tv.check("n**2 >= n", "n > 0", integers="n")]))
+    bracket = tv.inf("n", "n > 0", integers="n", timeout=2)
+    assert "overinteger n with n>0" in typeset(bracket)
+    assert r"n \in \mathbb{Z}" in bracket._repr_latex_()
+
+
 def test_repairs_follow_the_counterexample(gap):
     repairs = tv.repair("x**2 > 0")
     assert re.match(r"Refuted x2>0 .* Counterexample .* Proved Repair: .* x2≥0", typeset(repairs))

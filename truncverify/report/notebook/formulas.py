@@ -49,7 +49,7 @@ def _rows(value: Shown) -> list[str]:
                 *[r"\text{at} & " + r",\ ".join(point)] * bool(value.witness),
             ]
         case Bracket():
-            return [_row(value.status, ClaimText(bracket_statement(value), value.assume))]
+            return [_row(value.status, ClaimText(bracket_statement(value), value.assume, integers=value.integers))]
         case Suggestion():
             return _rows(value.result)
         case Repairs():
