@@ -104,6 +104,13 @@ def bench_report(session: nox.Session) -> None:
     session.run("python", "benchmarks/report.py", *session.posargs)
 
 
+@nox.session
+def fuzz(session: nox.Session) -> None:
+    """Hunt for wrong verdicts, for a minute of CPU or for ``-- --minutes N``."""
+    install_project(session, "test")
+    session.run("python", "benchmarks/fuzz", *session.posargs)
+
+
 @nox.session(reuse_venv=False)
 def wheel(session: nox.Session) -> None:
     """Install from a built wheel and from a git URL (the last commit), and use each in another folder."""
