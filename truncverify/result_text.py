@@ -61,7 +61,10 @@ def details(result: Result, *, proof: bool = True) -> list[str]:
 
 
 def _facts(result: Result) -> Iterator[str]:
-    if result.claim.text.assume and result.verdict != "error":
+    if reading := result.claim.reading:
+        yield from (line for line in premises(result.claim.text) if not line.startswith("define"))
+        yield from (f"read from {' '.join(reading.latex.split())}", *reading.conventions)
+    elif result.claim.text.assume and result.verdict != "error":
         yield f"assuming {', '.join(result.claim.text.assume)}"
     if result.witness:
         yield f"{'counterexample:' if result.verdict == 'refuted' else 'at'} {point_text(result.witness)}"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from truncverify.api.outputs import output_folder
-from truncverify.api.values import FilePath, as_text, claim_text
+from truncverify.api.values import FilePath, Formula, as_text, claim_text
 from truncverify.engine.options import TOLERANCE, Options
 from truncverify.errors import InputError
 
@@ -18,11 +18,12 @@ if TYPE_CHECKING:
 
 
 def sup(
-    expression: str,
-    *assumptions: str | Iterable[str],
+    expression: Formula,
+    *assumptions: Formula | Iterable[Formula],
     integers: str | Iterable[str] = (),
     let: Mapping[str, str | float] | None = None,
     define: Mapping[str, str | float] | None = None,
+    latex: bool = False,
     timeout: float = Options.timeout,
     seed: int = Options.seed,
     device: str = Options.device,
@@ -33,16 +34,17 @@ def sup(
     """Bracket the supremum over the admissible points. Text that cannot be read raises InputError."""
     from truncverify.engine.questions import find_bracket
 
-    text = claim_text(expression, assumptions, let, define, integers)
+    text = claim_text(expression, assumptions, let, define, integers, latex)
     return find_bracket("sup", text, tolerance, Options(timeout, seed, device, cache=cache, memory=memory))
 
 
 def inf(
-    expression: str,
-    *assumptions: str | Iterable[str],
+    expression: Formula,
+    *assumptions: Formula | Iterable[Formula],
     integers: str | Iterable[str] = (),
     let: Mapping[str, str | float] | None = None,
     define: Mapping[str, str | float] | None = None,
+    latex: bool = False,
     timeout: float = Options.timeout,
     seed: int = Options.seed,
     device: str = Options.device,
@@ -53,16 +55,17 @@ def inf(
     """Bracket the infimum over the admissible points. Text that cannot be read raises InputError."""
     from truncverify.engine.questions import find_bracket
 
-    text = claim_text(expression, assumptions, let, define, integers)
+    text = claim_text(expression, assumptions, let, define, integers, latex)
     return find_bracket("inf", text, tolerance, Options(timeout, seed, device, cache=cache, memory=memory))
 
 
 def repair(
-    statement: str,
-    *assumptions: str | Iterable[str],
+    statement: Formula,
+    *assumptions: Formula | Iterable[Formula],
     integers: str | Iterable[str] = (),
     let: Mapping[str, str | float] | None = None,
     define: Mapping[str, str | float] | None = None,
+    latex: bool = False,
     timeout: float = Options.timeout,
     seed: int = Options.seed,
     device: str = Options.device,
@@ -73,7 +76,7 @@ def repair(
     from truncverify.engine.questions import find_repairs
 
     return find_repairs(
-        claim_text(statement, assumptions, let, define, integers),
+        claim_text(statement, assumptions, let, define, integers, latex),
         Options(timeout, seed, device, cache=cache, memory=memory),
     )
 

@@ -8,10 +8,9 @@ from argparse import ArgumentParser, Namespace
 from truncverify.api.outputs import output_folder, save_certificates
 from truncverify.cli.exits import Exit, complain, exit_for, lowest, refuse
 from truncverify.cli.grammar import add_run_options, text
-from truncverify.cli.statement import add_claim_options, claim_text
+from truncverify.cli.statement import add_claim_options, given_claim
 from truncverify.engine.options import Options
 from truncverify.engine.run import Run
-from truncverify.reading.claim import Claim
 from truncverify.report import json_lines, terminal
 from truncverify.result import Verdict
 
@@ -25,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace, options: Options) -> Exit:
-    run = Run([Claim(claim_text(arguments.statement, arguments))], options)
+    run = Run([given_claim(arguments.statement, arguments)], options)
     progress = terminal.Progress(1, sys.stderr, run.sampling)
     certificates = output_folder(arguments.certificates, "certificates")
     try:

@@ -18,6 +18,7 @@ MAX_DEPTH = 250
 
 CONSTANTS = {"pi": PI, "E": apply("exp", ONE), "e": apply("exp", ONE), "oo": INFINITY, "inf": INFINITY}
 _ALIASES = {"ln": "log", "arcsin": "asin", "arccos": "acos", "arctan": "atan"}
+_SPECIAL_FORMS = ("diff", "integral", "is_integer")
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "<": "lt", "<=": "le", "==": "eq", "!=": "ne"}
 _CONDITIONS = {"lt", "le", "eq", "ne", "and", "or", "not", "true", "false", "is_integer", "defined"}
 _LONGEST_UNBALANCED_CHAIN = 24
@@ -39,6 +40,10 @@ class Scope:
 
 def is_condition(expr: Expr) -> bool:
     return expr.op in _CONDITIONS
+
+
+def is_function(name: str) -> bool:
+    return name in FORMULAS or name in _ALIASES or name in _SPECIAL_FORMS
 
 
 def build(text: str, scope: Scope | None = None, *, condition: bool | None = None) -> Expr:
@@ -160,7 +165,7 @@ class _Builder:
         if name == "is_integer":
             return apply(name, *self.arguments(tree, 1, 1))
         if name not in FORMULAS:
-            known = [*FORMULAS, "diff", "integral", *self.scope.function_names()]
+            known = [*FORMULAS, *_SPECIAL_FORMS, *self.scope.function_names()]
             hint = suggestion(name, known) or f"; for a product, write '{name}*('"
             raise self.error(tree, f"unknown function '{name}'{hint}")
         defaults = list(FORMULAS[name].defaults.values())

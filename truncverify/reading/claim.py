@@ -88,6 +88,15 @@ def _integer_name(text: str, variables: list[str]) -> str:
 
 
 @dataclass(frozen=True)
+class Reading:
+    """The LaTeX that a claim's text was read from."""
+
+    latex: str
+    conventions: tuple[str, ...] = ()
+    """What was taken for granted, such as that \\Phi is the normal CDF."""
+
+
+@dataclass(frozen=True)
 class Claim:
     """A claim with what describes it. Only ``text`` bears on the verdict."""
 
@@ -111,5 +120,6 @@ class Claim:
     """Its citations as they were written."""
     place: str = ""
     """File, line and id, for messages."""
+    reading: Reading | None = None
     error: InputError | None = None
     """Why the claim's entry in its file could not be read."""

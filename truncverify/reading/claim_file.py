@@ -16,6 +16,7 @@ from typing import Any
 from truncverify.errors import InputError
 from truncverify.reading.citations import Resolver, Shelf
 from truncverify.reading.claim import Claim, ClaimText
+from truncverify.reading.latex import from_latex
 from truncverify.reading.names import read_definition
 from truncverify.reading.table import Table
 
@@ -25,7 +26,8 @@ FINDINGS = ("slip", "gap", "text-copy", "our-reading", "our-addition")
 PAPER_FILE = "paper.toml"
 
 _DESCRIPTIONS = ("title", "source", "note", "states", "supports", "repair")
-_CLAIM_KEYS = ("id", "statement", "assume", "let", "integers", "expect", "tags", "witness", "origin", "finding", "uses")
+_CONTENT = ("statement", "latex", "assume", "let", "integers", "uses")
+_CLAIM_KEYS = ("id", *_CONTENT, "expect", "tags", "witness", "origin", "finding")
 _CLAIM_HEADER = re.compile(r"\s*\[\[\s*claim\s*\]\]")
 
 
@@ -154,7 +156,9 @@ def _read_claim_file(path: Path, places: dict[str, str]) -> ClaimFile:
     for index, entry in enumerate(entries):
         where = f"{path}:{lines[index]}" if len(lines) == len(entries) else str(path)
         name = str(entry.get("id", "")) or f"{path.stem}-{index + 1}"
-        claim = Claim(ClaimText(str(entry.get("statement", ""))), name, place=f"{where}, claim '{name}'")
+        claim = Claim(
+            ClaimText(str(entry.get("statement", entry.get("latex", "")))), name, place=f"{where}, claim '{name}'"
+        )
         try:
             if name in places:
                 raise InputError(f"duplicate id; it is first used at {places[name]}")
@@ -186,12 +190,14 @@ def _overriding(inherited: Mapping[str, str], own: Mapping[str, str]) -> dict[st
 
 def _read_claim(blank: Claim, table: Table, define: Mapping[str, str], paper: Paper | None) -> Claim:
     table.text("id")
-    statement = table.text("statement", required=True)
+    if "latex" in table and "statement" in table:
+        raise InputError("give 'statement' or 'latex', not both; 'latex' holds the statement, in single quotes")
+    statement = table.text("latex" if "latex" in table else "statement", required=True)
     text = ClaimText(statement, table.texts("assume"), table.mapping("let"), define, table.texts("integers"))
     for key in ("states", "supports"):
         table.choice(key, [result.id for result in paper.results] if paper else [])
     descriptions: dict[str, Any] = {key: table.text(key) for key in _DESCRIPTIONS}
-    return replace(
+    claim = replace(
         blank,
         text=text,
         expect=table.choice("expect", EXPECTATIONS) or "true",
@@ -202,6 +208,7 @@ def _read_claim(blank: Claim, table: Table, define: Mapping[str, str], paper: Pa
         witness=table.mapping("witness"),
         **descriptions,
     )
+    return from_latex(claim) if "latex" in table else claim
 
 
 def _read_paper(path: Path) -> Paper:

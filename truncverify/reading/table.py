@@ -16,6 +16,9 @@ class Table:
                 hint = suggestion(key, list(known)) or f"; the keys are {', '.join(known)}"
                 raise InputError(f"unknown key '{key}'{hint}")
 
+    def __contains__(self, key: str) -> bool:
+        return key in self._data
+
     def text(self, key: str, *, required: bool = False) -> str:
         if required and key not in self._data:
             raise InputError(f"the key '{key}' is missing")

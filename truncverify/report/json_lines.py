@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from truncverify.assessment import Assessment
     from truncverify.bracket import Bracket
     from truncverify.engine.replays import Replay
+    from truncverify.reading.claim import ClaimText, Reading
     from truncverify.repairs import Repairs
 
 
@@ -28,6 +29,7 @@ def result_line(result: Result) -> str:
         "seconds": round(result.seconds, 6),
         "expect": result.claim.expect,
         "as_expected": result.as_expected,
+        "read_as": result.claim.reading and _reading(result.claim.text, result.claim.reading),
         "device": result.device or None,
         "witness": None if result.witness is None else dict(result.witness),
         "comparison": result.comparison and asdict(result.comparison),
@@ -37,6 +39,11 @@ def result_line(result: Result) -> str:
         "message": result.message or None,
     }
     return _line(row)
+
+
+def _reading(text: ClaimText, reading: Reading) -> dict[str, object]:
+    parts = {"assume": text.assume, "integers": text.integers, "let": dict(text.let)}
+    return {"statement": text.statement, **parts, "conventions": reading.conventions}
 
 
 def experiment_line(result: ExperimentResult) -> str:

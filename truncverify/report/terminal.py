@@ -27,7 +27,8 @@ def claim_text(result: Result, *, proof: bool = False) -> str:
     """A claim's entry in ``verify``."""
     surprise = "" if result.as_expected or result.verdict is Verdict.ERROR else f"  [expected {result.claim.expect}]"
     line = f"{status(result):<{_STATUS_WIDTH}}  {printable(result.id)}  ({result.seconds:.2f} s){surprise}"
-    if result.verdict is Verdict.ERROR or (result.verdict is Verdict.PROVED and result.as_expected and not proof):
+    quiet = result.verdict is Verdict.PROVED and result.as_expected and not proof and not result.claim.reading
+    if result.verdict is Verdict.ERROR or quiet:
         return line
     lines = [
         f"  {printable(result.claim.text.statement)}",

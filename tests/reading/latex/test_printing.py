@@ -24,6 +24,7 @@ from truncverify.reading.latex.printing import claim_latex
             ClaimText("f(y) >= 0", let={"y": "x/2"}, define={"f(t)": "t**2", "unused": "1"}),
             r"f(y) \ge 0, \quad \text{where } f(t) := t^{2},\ y := \frac{x}{2}",
         ),
+        (ClaimText("exp((a + b)/2)"), r"e^{(a + b)/2}"),
         (ClaimText("-x/2 - (y - 1e-9)"), r"-\frac{x}{2} - (y - 10^{-9})"),
     ],
 )

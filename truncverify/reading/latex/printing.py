@@ -74,6 +74,9 @@ class _Printer:
         self.given = {name for entry in definitions for name in entry.parameters or [entry.name]}
         self.calls = {part.text for part in parts if part.kind == "call"} - self.functions
         names = {part.text for part in parts if part.kind == "name"} - _CONSTANTS.keys()
+        ends = [part.children for part in parts if part.kind in ("sum", "compare", "call")]
+        self.alone = {end.text for group in ends for end in group if end.kind == "name"}
+        """The names that a reader sees with no bracket after them, and so knows for variables."""
         self.looks = Counter(map(symbols.look, names | self.given | self.functions))
 
     def at(self, tree: Syntax, needed: int) -> str:
@@ -86,7 +89,8 @@ class _Printer:
 
     def symbol(self, name: str) -> str:
         alone = self.looks[symbols.look(name)] == 1 and name not in _CONSTANTS and symbols.look(name) != "pi"
-        return symbols.symbol(name) if alone else symbols.spelled_out(name)
+        # A plain i could be taken for the imaginary unit.
+        return symbols.symbol(name) if alone and name != "i" else symbols.spelled_out(name)
 
     def definition(self, entry: Definition) -> str:
         head = self.symbol(entry.name)
@@ -123,7 +127,9 @@ class _Printer:
 
     def exponent(self, tree: Syntax) -> str:
         if tree.kind == "product" and tree.operators[-1] == "/" and tree.operators.count("/") == 1:
-            return f"{self.factors(tree.children[:-1], tree.operators[:-1])[0]}/{self.at(tree.children[-1], _POWER)}"
+            above, level = self.factors(tree.children[:-1], tree.operators[:-1])
+            loose = level < _PRODUCT or tree.children[0].text == "diff"
+            return f"{_fenced(above) if loose else above}/{self.at(tree.children[-1], _POWER)}"
         return self.at(tree, _SUM)
 
     def _sum(self, tree: Syntax) -> tuple[str, int]:
@@ -154,19 +160,23 @@ class _Printer:
 
     def times(self, left: Syntax, right: Syntax, latex: str) -> str:
         """A dot wherever two factors side by side could be read another way."""
+        last = left.children[-1] if left.kind == "product" else left
+        if last.kind == "power" and last.children[1].text == "T":
+            return r" \cdot "
         while left.kind in ("power", "product"):
             left = left.children[0 if left.kind == "power" else -1]
         inside = right.children[0] if right.kind == "power" else right
         if left.kind == "name" and latex.startswith(("(", r"\left(")):
-            plain = not symbols.usually_a_function(left.text) and left.text not in self.functions
+            plain = not symbols.usually_a_function(left.text) and left.text in self.alone - self.functions
             return " " if plain and inside.kind == "sum" else r" \cdot "
-        unclear = latex[0].isdigit() or (left.kind == "number" and latex.startswith(r"\frac")) or left.text == "d"
+        unclear = latex[0].isdigit() or (left.kind == "number" and latex.startswith(r"\frac"))
+        unclear = unclear or symbols.look(left.text) in ("d", "Delta")
         return r" \cdot " if unclear else " "
 
     def _compare(self, tree: Syntax) -> tuple[str, int]:
         sides = [self.at(child, _SUM) for child in tree.children]
         links = [f" {_RELATIONS[operator]} {side}" for operator, side in zip(tree.operators, sides[1:], strict=True)]
-        if {"<", ">"} <= {operator[0] for operator in tree.operators}:
+        if {"<", ">"} <= {operator[0] for operator in tree.operators} or tree.operators.count("!=") > 1:
             return r" \text{ and } ".join(side + link for side, link in zip(sides, links, strict=False)), _AND
         return sides[0] + "".join(links), _COMPARISON
 
@@ -198,6 +208,8 @@ class _Printer:
             case "sqrt", [inner]:
                 return rf"\sqrt{{{inner}}}", _POWER
             case "abs", [inner]:
+                # Bars straight around bars would look like a norm.
+                inner = _fenced(inner) if tree.children[0].kind == "call" and tree.children[0].text == name else inner
                 return _fenced(inner, "|", "|") if "|" not in inner else rf"\left|{inner}\right|", _ATOM
             case "factorial", [inner]:
                 return (inner if inner.isalnum() else listed) + "!", _POWER
@@ -219,7 +231,7 @@ class _Printer:
         parts = list(subtrees(tree))
         divisions = sum(part.operators.count("/") for part in parts)
         inline = divisions == 0 or (divisions == 1 and tree.operators[-1:] == ("/",))
-        if inline and len(parts) <= _MOST_PARTS_IN_EXPONENT and all(part.text != "i" for part in parts):
+        if inline and len(parts) <= _MOST_PARTS_IN_EXPONENT:
             return f"e^{{{self.exponent(tree)}}}", _POWER
         return r"\exp" + _fenced(self.at(tree, _SUM)), _POWER
 

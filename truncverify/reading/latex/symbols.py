@@ -45,6 +45,12 @@ def look(name: str) -> str:
     return "_".join(filter(None, pieces)) + (parts["star"] or "") + parts["primes"]
 
 
+def is_one_symbol(name: str) -> bool:
+    """Whether the name is a letter, perhaps with an accent and a short subscript."""
+    parts = _parts(name)
+    return parts is not None and (not parts["word"] or parts["word"].isdigit() or len(parts["word"]) == 1)
+
+
 def usually_a_function(name: str) -> bool:
     """Whether a reader would take ``name(x + y)`` for a function's value rather than a product."""
     base = look(name).partition("_")[0]

@@ -1,0 +1,440 @@
+"""The values in a parsed formula, as text in the claim language. Where there are two readings, it says so."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from truncverify.expression.build import MAX_DERIVATIVE_ORDER, build
+from truncverify.expression.syntax import MAX_NESTING
+from truncverify.formulas import FORMULAS
+from truncverify.reading import wording
+from truncverify.reading.latex import vocabulary as known
+from truncverify.reading.latex.applying import (
+    Function,
+    bare_argument,
+    function_of,
+    is_function_command,
+    refuse_open_slash,
+)
+from truncverify.reading.latex.naming import Naming, is_bracket
+from truncverify.reading.latex.spans import TOO_DEEP
+from truncverify.reading.latex.tokens import Node, Space, Symbol, Token
+from truncverify.reading.wording import ATOM, ONE, ZERO, Text, call, choice, compare, infix, negative, power
+
+MAX_SERIES_TERMS = 500
+Factors = Sequence[Node]
+_PAIRS = {"(": ")", "[": "]", "{": "}", "|": "|"}
+
+
+class Terms:
+    """``formula`` reads a node that may be a condition."""
+
+    def __init__(self, naming: Naming, formula: Callable[[Node], Text]) -> None:
+        self.naming, self.formula = naming, formula
+        self.indices: dict[str, int] = {}
+        """The value of each open sum's index."""
+        self.spent_indices: dict[str, Token] = {}
+        self.is_nonnegative: Callable[[Text], bool] = lambda _: False
+        self._depth = self._series_terms = 0
+
+    @contextmanager
+    def _nested(self, node: Node) -> Iterator[None]:
+        self._depth += 1
+        if self._depth > MAX_NESTING:
+            raise node.error(TOO_DEEP)
+        yield
+        self._depth -= 1
+
+    def sum(self, node: Node) -> Text:
+        if node.kind != "sum":
+            raise node.error("a number is needed here, not a condition")
+        total, minus = None, False
+        for child in node.children:
+            if child.kind == "SIGN":
+                if child.token.text not in "+-":
+                    raise child.error(r"a set is read only after \in")
+                minus ^= child.token.text == "-"
+                continue
+            if len(node.children) > 1:
+                _refuse_hidden_groups(child.children[:1])
+            term = self.term(child.children)
+            total = infix(total, "-" if minus else "+", term) if total else negative(term) if minus else term
+            minus = False
+        assert total
+        return total
+
+    def term(self, factors: Factors) -> Text:
+        if len(factors) > 1:
+            _refuse_hidden_groups(factors)
+        product, count = self.operand(factors)
+        divided = False
+        while count < len(factors):
+            left, operator = factors[count - 1], factors[count]
+            if operator.kind == "factor":
+                _refuse_juxtaposition(left, operator, factors[count + 1 :], divided)
+                self._refuse_increment(left, operator)
+            elif divided and operator.token.text == "/":
+                raise operator.error(r"a/b/c may be (a/b)/c or a/(b/c); write \frac")
+            count += operator.kind == "OPERATOR"
+            sign = factors[count].token.text if factors[count].kind == "SIGN" else ""
+            if sign not in "+-":
+                raise factors[count].error(r"a set is read only after \in")
+            value, used = self.operand(factors[count + bool(sign) :])
+            divided = operator.kind == "OPERATOR" and operator.token.text == "/"
+            product = infix(product, "/" if divided else "*", negative(value) if sign == "-" else value)
+            count += bool(sign) + used
+        return product
+
+    def _refuse_increment(self, left: Node, right: Node) -> None:
+        alone = left.children[0].kind == "SYMBOL" and left.token.symbol == Symbol("Delta") and len(left.children) == 1
+        if alone and right.children[0].kind == "SYMBOL" and self.naming.name(left.token) not in self.naming.constrained:
+            raise left.error(r"\Delta before a letter may be an increment or a factor; write \cdot, or one letter")
+
+    def operand(self, factors: Factors) -> tuple[Text, int]:
+        """The first factor with the arguments that it takes, and how many factors that is."""
+        first, atom = factors[0], factors[0].children[0]
+        with self._nested(first):
+            if atom.kind == "FUNCTION":
+                return self.applied(Function(atom.token.text), factors)
+            if atom.kind == "SERIES":
+                return self.series(first, _operand_of(first, factors[1:])), len(factors)
+            if atom.kind == "INDICATOR":
+                return self.indicator(factors)
+            if atom.kind == "fraction" and (derivative := self.derivative(factors)):
+                return derivative
+            if atom.kind == "SYMBOL" and len(factors) > 1 and is_bracket(factors[1]):
+                function = None if self.index(atom.token) else function_of(first, factors[1], self.naming)
+                if function:
+                    return self.applied(function, factors)
+            return self.scripted(self.atom(atom), first, first.children[1:]), 1
+
+    def scripted(self, value: Text, factor: Node, scripts: Factors) -> Text:
+        atom = factor.children[0]
+        if scripts and atom.kind == "group":
+            _refuse_hidden_groups([factor])
+        if scripts and (atom.kind == "fraction" or (atom.kind == "group" and len(atom.inside[0].factors) > 1)):
+            raise scripts[0].error("this may apply to the whole or to its last part; write brackets")
+        for previous, script in zip((atom, *scripts), scripts, strict=False):
+            if previous is not atom and (script.kind, previous.kind) not in _SCRIPT_PAIRS:
+                raise script.error("two of these in a row have more than one reading; write brackets")
+            if script.kind == "BANG":
+                value = call("factorial", value)
+            elif script.kind == "PERCENT":
+                value = infix(value, "/", Text("100"))
+            elif script.kind == "POSITIVE_PART" and atom.kind == "bracket":
+                value = call("max", value, ZERO)
+            elif script.token.kind == "SUPERSCRIPT":
+                self._refuse_label(factor, script)
+                exponent = self.sum(script.inside[0])
+                euler = value.text == "e" and "e" not in self.naming.values
+                value = call("exp", exponent) if euler else power(value, exponent)
+            else:
+                raise script.error("a subscript is read only on a letter, a logarithm, an integral or a sum")
+        return value
+
+    def _refuse_label(self, factor: Node, script: Node) -> None:
+        symbol = factor.token.symbol
+        if factor.children[0].kind != "SYMBOL" or symbol.base == "e":
+            return
+        if symbol.label.startswith("("):
+            raise script.error("a superscript in brackets may be an index, a derivative or a power")
+        if symbol.label == "T" and "T" not in self.naming.constrained:
+            raise script.error("^T may be a transpose or a power; for a power, state the range of T")
+        words = [token for token in script.tokens() if token.symbol.font == "upright" and len(token.symbol.base) > 1]
+        if words and script.inside[0].is_letter:
+            raise script.error("an upright word in a superscript may be a label or a power")
+
+    def atom(self, atom: Node) -> Text:
+        match atom.kind:
+            case "NUMBER":
+                return Text(atom.token.text)
+            case "SYMBOL":
+                return self.variable(atom.token)
+            case "bracket":
+                return self.bracket(atom)
+            case "group" if len(atom.inside) == 1:
+                return self.formula(atom.inside[0])
+            case "group":
+                return self.ratio(atom.inside[1].token.text, self.sum(atom.inside[0]), self.sum(atom.inside[2]))
+            case "fraction":
+                return self.ratio(atom.token.text, *map(self.argument, atom.children[1:]))
+            case "root":
+                return self.root(*map(self.argument, atom.children[:0:-1]))
+            case "integral":
+                return self.integral(atom)
+            case "cases":
+                return self.cases(atom)
+            case "DOTS":
+                raise atom.error("dots leave terms out; write them all")
+        raise atom.error(r"a set is read only after \in")
+
+    def argument(self, group: Node) -> Text:
+        return self.sum(group.inside[0]) if len(group.inside) == 1 else self.atom(group)
+
+    def index(self, token: Token) -> Text | None:
+        value = self.indices.get(self.naming.name(token))
+        return None if value is None else Text(str(value), ATOM if value >= 0 else wording.PRODUCT)
+
+    def variable(self, token: Token) -> Text:
+        symbol, naming = token.symbol, self.naming
+        if value := self.index(token):
+            return value
+        if symbol.index in self.indices:
+            token = replace(token, symbol=replace(symbol, index=str(self.indices[symbol.index]).replace("-", "minus_")))
+        elif self.indices and any(name in symbol.index for name in self.indices):
+            raise token.error("inside a sum, a subscript may be its index or a number, and nothing more")
+        name = naming.name(token)
+        if name in naming.functions and name not in naming.values | naming.parameters:
+            raise token.error(f"'{token.text}' is defined as a function, so it needs arguments in brackets")
+        if symbol.primes and name not in naming.values and naming.name(token, primes=False) in naming.values:
+            raise token.error(r"a prime on a defined name may be a derivative or a new variable; write \frac{d}{dx}")
+        if symbol.font == "upright" and name in ("d", "i"):
+            raise token.error(f"an upright {name} is not a variable; a claim is about real numbers")
+        if name == "i" and not symbol.font and name not in naming.constrained | naming.values | naming.parameters:
+            raise token.error("i may be the imaginary unit or a variable; for a variable, state its range")
+        if symbol.font == "upright" and name in FORMULAS and name not in naming.values:
+            raise token.error(f"{name} needs its argument in brackets")
+        return call("exp", ONE) if symbol.font == "upright" and name == "e" in naming.values else Text(name)
+
+    def entries(self, bracket: Node) -> tuple[Node, ...]:
+        if _PAIRS[bracket.token.text] != bracket.children[-1].token.text:
+            raise bracket.children[-1].error(f"this does not match the '{bracket.token.text}' that it closes")
+        return bracket.inside
+
+    def bracket(self, bracket: Node) -> Text:
+        inner, *others = self.entries(bracket)
+        if others:
+            raise others[0].error(r"a list is read only after a function or \in")
+        if bracket.token.text == "|":
+            if inner.atom and inner.atom.kind == "bracket" and inner.token.text == "|":
+                raise bracket.error(f"|| {known.REFUSALS['‖']}")
+            return call("abs", self.sum(inner))
+        if bracket.token.text != "(" and inner.is_single:
+            raise bracket.error("these brackets around one symbol may mean its whole or its fractional part")
+        return Text(self.formula(inner).at(ATOM))
+
+    def ratio(self, kind: str, top: Text, bottom: Text) -> Text:
+        return wording.binomial(top, bottom) if kind == "binom" else infix(top, "/", bottom)
+
+    def root(self, radicand: Text, degree: Text | None = None) -> Text:
+        if degree is None or degree.text == "2":
+            return call("sqrt", radicand)
+        exponent = infix(ONE, "/", degree)
+        if not degree.text.isdigit() or degree.text[-1] in "02468" or self.is_nonnegative(radicand):
+            return power(radicand, exponent)
+        # An odd root of a negative number exists, though the power does not.
+        mirrored = negative(power(negative(radicand), exponent))
+        return choice(power(radicand, exponent), compare(radicand, ">=", ZERO), mirrored)
+
+    def cases(self, cases: Node) -> Text:
+        result = wording.UNDEFINED
+        for row in reversed(cases.inside):
+            value, mark, condition = row.children[:3]
+            if mark.kind == "OTHERWISE" and row is not cases.inside[-1]:
+                raise mark.error("'otherwise' must be the last case")
+            text = self.formula(value)
+            result = text if mark.kind == "OTHERWISE" else choice(text, self.formula(condition), result)
+        return result
+
+    def indicator(self, factors: Factors) -> tuple[Text, int]:
+        scripts = factors[0].children[1:]
+        holder = scripts[0] if len(scripts) == 1 and scripts[0].token.kind == "SUBSCRIPT" else None
+        if not scripts and len(factors) > 1 and is_bracket(factors[1]) and len(factors[1].children) == 1:
+            holder = factors[1].children[0]
+        if not holder or len(holder.inside) != 1:
+            raise factors[0].error(r"an indicator is read with its condition, as in \mathbb{1}\{x > 0\}")
+        return choice(ONE, self.formula(holder.inside[0]), ZERO), 1 if scripts else 2
+
+    def integral(self, integral: Node) -> Text:
+        scripts = [child for child in integral.children if child.kind == "script"]
+        low, high = (self.sum(limit) for limit in _limits(integral, scripts))
+        body = integral.children[-2]
+        variable = Text(self.naming.name(integral.children[-1].token))
+        return call("integral", self.sum(body) if body.kind == "sum" else ONE, variable, low, high)
+
+    def series(self, sign: Node, body: Factors) -> Text:
+        start, stop = _limits(sign, sign.children[1:])
+        parts = start.children
+        if start.kind != "comparison" or len(parts) != 3 or not parts[0].is_letter or parts[1].token.text != "==":
+            raise start.error("a sum or product starts at an index such as k = 0")
+        name, (first, last) = self.naming.name(start.token), (self.whole(end) for end in (parts[2], stop))
+        if first is None or last is None:
+            raise sign.error("a sum or product is read only between two whole numbers, not up to a variable")
+        self._series_terms += max(0, last - first + 1)
+        if self._series_terms > MAX_SERIES_TERMS:
+            raise sign.error(f"sums and products are limited to {MAX_SERIES_TERMS} terms in all")
+        if name in self.indices or any(name in self.naming.reach([other]) for other in self._defined_in(body)):
+            raise start.error("this index has another use here; rename it")
+        if sign.token.text == "*" and any(factor.kind == "OPERATOR" for factor in body):
+            raise sign.error("how far this product reaches is unclear; put its factor in brackets")
+        terms = []
+        for self.indices[name] in range(first, last + 1):
+            terms.append(self.term(body))
+        self.indices.pop(name, None)
+        self.spent_indices[name] = start.token
+        return wording.joined(sign.token.text, terms or [ZERO if sign.token.text == "+" else ONE])
+
+    def _defined_in(self, factors: Factors) -> set[str]:
+        return {name for factor in factors for name in self.naming.mentioned(factor) if name in self.naming.bodies}
+
+    def whole(self, node: Node) -> int | None:
+        text = self.sum(node).text
+        if any(character.isalpha() for character in text):
+            return None
+        value = build(text)
+        return int(value.value) if value.op == "number" and value.value.denominator == 1 else None
+
+    def derivative(self, factors: Factors) -> tuple[Text, int] | None:
+        fraction, *scripts = factors[0].children
+        top, bottom = (group.inside[0].factors if len(group.inside) == 1 else () for group in fraction.children[1:])
+        if fraction.token.text != "frac" or not (_starts_with_d(top) and _starts_with_d(bottom) and bottom[1:]):
+            return None
+        if len(bottom) != 2 or bottom[1].children[0].kind != "SYMBOL" or bottom[0].children[1:] or scripts:
+            raise fraction.error(r"a derivative is read in one variable, as \frac{d^2}{dx^2}")
+        orders = {
+            self.whole(part.children[1].inside[0]) if [s.kind for s in part.children[1:]] == ["script"] else 1
+            for part in (top[0], bottom[1])
+        }
+        if len(orders) > 1 or (order := orders.pop()) is None or not 0 <= order <= MAX_DERIVATIVE_ORDER:
+            raise fraction.error(
+                f"the order must be the same whole number above and below, up to {MAX_DERIVATIVE_ORDER}"
+            )
+        body = top[1:] or _operand_of(fraction, factors[1:])
+        if not top[1:] and body[1:] and (is_bracket(body[0]) or any(part.token.text == "*" for part in body)):
+            raise body[1].error("this may be inside the derivative or a factor after it; write brackets")
+        variable = self.naming.name(bottom[1].token)
+        if variable not in self.naming.reach(name for part in body for name in self.naming.mentioned(part)):
+            raise fraction.error(f"nothing under this derivative has {variable} in it; define what depends on it")
+        value = self.inner(body[0])[0] if len(body) == 1 == len(body[0].children) and is_bracket(body[0]) else None
+        arguments = [value or self.term(body), Text(variable), *[Text(str(order))] * (order != 1)]
+        return call("diff", *arguments), 1 if top[1:] else len(factors)
+
+    def inner(self, factor: Node) -> list[Text]:
+        return [self.sum(entry) for entry in self.entries(factor.children[0])]
+
+    def applied(self, function: Function, factors: Factors) -> tuple[Text, int]:
+        head, rest, name = factors[0], _operand_of(factors[0], factors[1:]), function.name
+        command = head.children[0].kind == "FUNCTION" and name not in ("erf", "erfc")
+        scripts = {script.token.kind: script for script in head.children[1:] if not function.labelled}
+        base, exponent = scripts.pop("SUBSCRIPT", None), scripts.pop("SUPERSCRIPT", None)
+        if scripts or len(head.children) - 1 > bool(base) + bool(exponent) + function.labelled:
+            raise head.error(f"{name} needs an argument")
+        if base and name != "log":
+            raise base.error(f"{name} with a subscript cannot be read; state the bound at every point")
+        if exponent and exponent.inside[0].token.text in ("-", "("):
+            raise exponent.error(r"this may be an inverse function or a power; write \arcsin or the like, or \frac")
+        if is_bracket(rest[0]):
+            arguments, count, after = self.inner(rest[0]), 1, rest[0].children[1:]
+            if after and (
+                exponent or (command and len(arguments) == 1 and not rest[0].children[0].inside[0].is_single)
+            ):
+                raise after[0].error(f"this may apply to the {name} or to its argument; write more brackets")
+        else:
+            value, count = self.bare(name, rest)
+            arguments, after = [value], ()
+        value = self.call(function, arguments, head)
+        if base:
+            radix = self.sum(base.inside[0])
+            value = call("log2", *arguments) if radix.text == "2" else infix(value, "/", call("log", radix))
+        if exponent:
+            value = power(value, self.sum(exponent.inside[0]))
+        return self.scripted(value, rest[0], after), count + 1
+
+    def bare(self, name: str, factors: Factors) -> tuple[Text, int]:
+        """An argument without brackets."""
+        value, count = self.operand(factors)
+        closed = factors[0].children[0].kind == "group" and not factors[0].children[1:]
+        if is_function_command(factors[0]):
+            if count < len(factors) and factors[count].kind == "factor" and not is_function_command(factors[count]):
+                bare_argument(name, factors[count - 1 :])
+        elif not closed and count == 1 and (count := bare_argument(name, factors)) > 1:
+            value = self.term(factors[:count])
+        elif not closed:
+            bare_argument(name, factors[count - 1 :])
+        if not closed:
+            refuse_open_slash(name, factors[:count], factors[count:])
+        return value, count
+
+    def call(self, function: Function, arguments: list[Text], head: Node) -> Text:
+        name, naming = function.name, self.naming
+        if function.derivative:
+            parameters = naming.functions[name] if function.own else ("t",)
+            if len(parameters) != 1 or len(arguments) != 1:
+                raise head.error(r"a prime is read only on a function of one variable; write \frac{d}{dx}")
+            variable, order = Text(parameters[0]), [Text(str(function.derivative))] * (function.derivative > 1)
+            slope = call("diff", self.call(replace(function, derivative=0), [variable], head), variable, *order)
+            if function.derivative > MAX_DERIVATIVE_ORDER:
+                raise head.error(f"the order must be a whole number from 0 to {MAX_DERIVATIVE_ORDER}")
+            name = f"{name}_d{function.derivative}"
+            while name in naming.functions:
+                name += "_"
+            naming.let[f"{name}({variable.text})"] = slope.text
+            return call(name, *arguments)
+        if function.own:
+            return call(name, *arguments)
+        name = known.FUNCTIONS.get(name, name)
+        if name in naming.functions and name != head.token.text:
+            raise head.error(f"this is the built-in {name}, which a definition of the same name hides; rename that")
+        if name == "sgn" or name in wording.QUOTIENTS:
+            if len(arguments) != 1:
+                raise head.error(f"{name} takes 1 argument")
+            return wording.sign(*arguments) if name == "sgn" else wording.quotient(name, *arguments)
+        return call(name, *arguments)
+
+
+_SCRIPT_PAIRS = {("script", "POSITIVE_PART"), ("script", "BANG")}
+
+
+def _starts_with_d(factors: Factors) -> bool:
+    if not factors or factors[0].children[0].kind != "SYMBOL" or any(part.kind != "factor" for part in factors[:2]):
+        return False
+    return replace(factors[0].token.symbol, font="", label="") == Symbol("d")
+
+
+def _operand_of(operator: Node, factors: Factors) -> Factors:
+    if not factors or factors[0].kind != "factor":
+        raise operator.error("this needs something to apply to; put that in brackets")
+    return factors
+
+
+def _limits(operator: Node, scripts: Factors) -> tuple[Node, Node]:
+    limits = {script.token.kind: script for script in scripts}
+    if len(scripts) != 2 or limits.keys() != {"SUBSCRIPT", "SUPERSCRIPT"}:
+        raise operator.error("this needs a lower and an upper limit")
+    return limits["SUBSCRIPT"].inside[0], limits["SUPERSCRIPT"].inside[0]
+
+
+def _refuse_hidden_groups(factors: Factors) -> None:
+    """Braces are not printed, so 2{a + b} shows as 2a + b."""
+    for previous, factor in zip((None, *factors), factors, strict=False):
+        if previous and (is_function_command(previous) or previous.token.text == "/"):
+            continue
+        if factor.kind == "factor" and factor.children[0].kind == "group":
+            inside = factor.children[0].inside
+            if len(inside) == 1 and inside[0].has_terms:
+                raise factor.error("braces are not printed, so this sum may be grouped or not; write brackets")
+
+
+def _is_digits(node: Node) -> bool:
+    return node.atom is not None and node.atom.kind == "NUMBER" and node.token.text != "oo"
+
+
+def _refuse_juxtaposition(left: Node, right: Node, rest: Factors, divided: bool) -> None:
+    if divided:
+        raise right.error(r"a product after a slash is ambiguous: 1/2n may be n/2 or 1/(2n); write \frac or brackets")
+    before, after = left.children[0], right.children[0]
+    bare = len(left.children) == 1
+    loose_number = before.kind == "NUMBER" or (before.kind == "SYMBOL" and len(right.children) == 1)
+    if bare and after.kind == "NUMBER" and loose_number:
+        raise right.error(r"this number may be a factor or belong to what is before it; write \cdot or a subscript")
+    numeric = after.token.text == "frac" and all(_is_digits(group.inside[0]) for group in after.children[1:])
+    if bare and before.kind == "NUMBER" and numeric:
+        raise right.error(r"a number before a fraction may be a mixed number or a product; write + or \cdot")
+    last = is_bracket(right) and not rest and len(right.children) == 1
+    if last and _is_digits(after.inside[0]) and right.token.space > Space.NONE:
+        raise right.error(r"this may be a factor or the equation's number; write \cdot, or leave it out")
+    raised_to_t = not bare and [token.text for token in left.children[-1].tokens()][1:-1] == ["T"]
+    if raised_to_t and before.kind != "NUMBER" and left.token.symbol.base != "e":
+        raise left.children[-1].error(r"^T before a factor may be a transpose or a power; write \cdot for a power")
