@@ -32,6 +32,19 @@ def edges(position: Position, name: str) -> list[Edge]:
     return found + [Edge(None, side, POSITIVE) for side in (1, -1) if not any(end.side == side for end in found)]
 
 
+def touches(position: Position) -> bool:
+    """Whether the target is known to reach zero, or seems to on a face."""
+    if not position.touches and position.cloud.points.count:
+        ends = [(name, end.value) for name in position.variables for end in edges(position, name)]
+        position.spend(len(ends) * (10 + len(position.term) // 2))
+        position.touches = any(value is not None and position.seems_zero_at(name, value) for name, value in ends)
+    return position.touches
+
+
+def is_singular(position: Position, name: str) -> bool:
+    return any(needs_limit(position, position.term, name, end) for end in edges(position, name))
+
+
 def divisors(position: Position, term: Term, name: str) -> list[Term]:
     """The inverses of the coefficients that, once divided out, let a derivative remove an atom or lower its degree."""
     leads = []

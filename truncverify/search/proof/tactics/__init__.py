@@ -48,7 +48,7 @@ def _with_all_facts(position: Position) -> list[tuple[float, Tactic]]:
     equations = NULL in position.context.facts.values()
     first: list[tuple[float, Tactic]] = []
     if position.goal.problem is None:
-        first += [(0, whole_numbers.round_bounds), (0, facts.use_equations)]
+        first += [(0, whole_numbers.round_bounds), (0, facts.use_equations), (0, facts.invert_facts)]
         first += [(0, citing.by_lemmas)] * bool(position.hints)
     if position.cloud.points.count or not position.context.facts:
         return first + _guided(position)

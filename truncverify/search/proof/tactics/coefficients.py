@@ -24,11 +24,13 @@ def expand(position: Position) -> Iterator[Move]:
         met = (other for bound in found[each] for other in bound.value.atoms if other.free and other.kind != "base")
         waiting += [other for other in met if other not in waiting]
     linked = [each for each in found if any(bound.value.free for bound in found[each])]
-    rest = [each for each in found if each not in linked]
+    # Where an atom can reach a bound only one coefficient is left, which is best seen before the others are expanded.
+    plain = sorted(found, key=lambda each: not any(0 in bound.signs for bound in found[each]))
+    rest = [each for each in plain if each not in linked]
     orders = [[], *islice(permutations(linked), _MOST_ORDERS), linked[::-1]]
     tried = []
     for order in orders:
-        spans = _spans(position, [*order, *rest] if order else list(position.atoms), found, symbolic=bool(order))
+        spans = _spans(position, [*order, *rest] if order else plain, found, symbolic=bool(order))
         size = prod(len(term.coefficients(span.power.atoms[0])) + 1 for span in spans if None not in span)
         if spans and spans not in tried and size <= _MOST_COEFFICIENTS:
             tried.append(spans)

@@ -14,7 +14,7 @@ from truncverify.algebra.factoring import vanishes
 from truncverify.algebra.signs import NONNEGATIVE, NULL, POSITIVE, Signs, times
 from truncverify.algebra.terms import Term, constant, symbol
 from truncverify.checker.context import Fact
-from truncverify.search.proof.edges import Edge, edges, needs_limit, spread
+from truncverify.search.proof.edges import Edge, edges, is_singular, needs_limit, spread
 from truncverify.search.proof.plans import PROGRESS, Move, Next, Plan, cases, have
 from truncverify.search.proof.position import Position
 from truncverify.search.proof.tactics.subdivision import small_cover
@@ -32,8 +32,7 @@ class _Contact(NamedTuple):
 def at_ends(position: Position) -> Iterator[Move]:
     """Cut off a stretch at each such end. What lies between has fewer zeros."""
     for name in position.variables if position.cloud.points.count else ():
-        others = (position.context.ranges.of(symbol(other)) for other in position.variables if other != name)
-        if not all(each.bounded for each in others):
+        if any(is_singular(position, other) for other in position.variables if other != name):
             continue
         ends = [end for end in edges(position, name) if end.value is not None and not end.value.free]
         contacts = [found for end in ends if (found := _contact(position, name, end))]

@@ -82,6 +82,24 @@ def _solve_nonlinear(context: Context, equation: Term) -> Iterator[Move]:
                 )
 
 
+def invert_facts(position: Position) -> Iterator[Move]:
+    """From a constant bound on a logarithm or an exponential, one on its argument."""
+    context = position.context
+    for term, signs in position.inequalities:
+        each, *others = [each for each in term.atoms if each.free] or term.atoms
+        if others or each.kind not in ("log", "exp") or not each.free & position.term.free:
+            continue
+        step = common_step(each, term)
+        if (parts := linear_parts(term, each, step)) and (side := context.signs(parts[0])) in (POSITIVE, NEGATIVE):
+            left, right = (each.power(step), over(-parts[1], parts[0]))[:: sum(side)]
+            if each.kind == "log" or context.signs(left * right) == POSITIVE:
+                undo = "exp" if each.kind == "log" else "log"
+                gained = context.resolve(functions.UNARY[undo](left) - functions.UNARY[undo](right))
+                if not context.shows(Fact(gained, signs)):
+                    yield Move(0, increasing(undo, left, right, signs, inverse=False), forced=True, equivalent=True)
+                    return
+
+
 def contradict(position: Position) -> Iterator[Move]:
     """Refute one fact from the others, the latest first."""
     for rank, term in enumerate(position.cloud.blamed[:_MOST_BLAMED]):

@@ -11,10 +11,11 @@ from truncverify.algebra.factoring import lowest_terms, single_atom
 from truncverify.algebra.signs import ANY, NONNEGATIVE, NULL, POSITIVE
 from truncverify.algebra.terms import Atom, Term
 from truncverify.checker.context import Fact
+from truncverify.search.proof.edges import touches
 from truncverify.search.proof.plans import PROGRESS, Move, Next, Plan, plan
 from truncverify.search.proof.position import Position, divide
 
-_LONGEST_STRIDE = 12
+_LONGEST_STRIDE, _IN_SEVERAL_VARIABLES = 12, 4
 # Pairs of corrections, and a shift. The series is poor for a small argument unless it is shifted.
 _ACCURACIES = ((0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (1, 2), (2, 2), (3, 4))
 
@@ -50,8 +51,9 @@ def by_stirling(position: Position) -> Iterator[Move]:
     """The two crudest bounds that seem to be close enough."""
     found = _members(position.term).items()
     members = [(each, order, u) for each, (order, u) in found if order is not None and each.free]
-    if members and all(position.cloud.allows(u, POSITIVE) for *_, u in members):
-        plans = filter(None, (_bounded(position, members, *accuracy) for accuracy in _ACCURACIES))
+    if members and all(position.cloud.allows(u, POSITIVE) for *_, u in members) and not touches(position):
+        accuracies = _ACCURACIES if len(position.variables) == 1 else _ACCURACIES[:_IN_SEVERAL_VARIABLES]
+        plans = filter(None, (_bounded(position, members, *accuracy) for accuracy in accuracies))
         yield from (Move(2 * PROGRESS + rank, steps) for rank, steps in enumerate(islice(plans, 2)))
 
 

@@ -15,8 +15,9 @@ from truncverify.algebra.taylor import NotAnalytic, slope
 from truncverify.algebra.terms import symbol
 from truncverify.checker.goal import Goal, Rejected
 from truncverify.checker.rules.boxes import Box, apply_step, first_box
+from truncverify.search.proof.edges import touches
 from truncverify.search.proof.plans import Move, Plan, plan
-from truncverify.search.proof.position import Position, bounds
+from truncverify.search.proof.position import Position
 
 _DEEPEST_PER_VARIABLE = 36
 _ORDER_IN_ONE_VARIABLE, _SMALL_COVER = 6, 120
@@ -56,23 +57,13 @@ def small_cover(spend: Callable[[int], None], goal: Goal) -> Plan | None:
 
 
 def _instalment(cover: _Cover, most: int, position: Position) -> Iterator[Move]:
-    if position.variables and not _touches(position):
+    # No box settles a sign next to a place where the target is zero.
+    if position.variables and not touches(position):
         if steps := cover.extend(most):
             yield Move(0, steps, forced=True)
         elif cover.stuck:
             position.touches = True
             position.stubborn_points.append({name: float(_cut(side)) for name, side in cover.stuck.sides.items()})
-
-
-def _touches(position: Position) -> bool:
-    """No box settles a sign next to a face on which the target is zero."""
-    if not position.touches and position.cloud.points.count:
-        ends = [
-            (name, end.value) for name in position.variables for end in bounds(position.context, symbol(name).atoms[0])
-        ]
-        position.spend(len(ends) * (10 + len(position.term) // 2))
-        position.touches = any(position.seems_zero_at(name, value) for name, value in ends)
-    return position.touches
 
 
 def _steps(goal: Goal, box: Box) -> Iterator[str]:
