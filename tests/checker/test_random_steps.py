@@ -217,8 +217,10 @@ def crosses_zero(each, points):
     return {sign(value) for value in values if value is not None} >= NONZERO
 
 
-# The rules for gamma fit one term each, which no random goal is.
-@pytest.mark.parametrize("rule", sorted(set(RULES) - {"unfold", "instance", "stirling", "recurrence"}))
+# The others need a whole claim, or a kind of term that a random goal seldom is.
+@pytest.mark.parametrize(
+    "rule", sorted(set(RULES) - {"unfold", "instance", "cover", "periodic", "stirling", "recurrence"})
+)
 def test_a_step_on_a_false_goal_leaves_a_false_goal(rule):
     outcomes = Counter()
     for rng in seeds(120):

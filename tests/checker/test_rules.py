@@ -77,6 +77,10 @@ def recurrence(order, argument):
     return step("recurrence", order=order, argument=read(argument))
 
 
+def periodic(period, *then):
+    return step("periodic", *then, variable="x", period=read(period))
+
+
 def boxes(*steps):
     return step("boxes", steps=list(steps))
 
@@ -109,6 +113,7 @@ APPLYING = {
     "concave, weighted": (goal("log(x) - x**3 + 2 >= 0", "x >= 1/2", "x <= 1"), concave("1/2", "1", "x")),
     "stirling": (goal("log(x) - 1/(2*x) > polygamma(0, x)", "x > 0"), stirling(1, "x", 0)),
     "recurrence": (goal("gamma(x + 1) == x*gamma(x)", "x > 0"), recurrence(None, "x")),
+    "periodic": (goal("sin(cos(x)) < 9/10", "x > 100"), periodic("2*pi")),
     "boxes": (goal("x**2 - x + 3/5 > 0", *UNIT), boxes("split x 1/2", "range", "split x 3/4", "range", "range")),
     "boxes by a face": (goal("exp(x) - x/2 >= 1", *UNIT), boxes("face x", "range")),
     "boxes by Taylor": (goal("x**2 - x + 26/100 > 0", *UNIT), boxes("taylor 3")),
@@ -235,6 +240,15 @@ FAILING = {
     "stirling: left of 0": (goal("log(x) - 1/(2*x) > polygamma(0, x)"), stirling(1, "x", 0)),
     "recurrence: another equation": (goal("gamma(x + 1) == gamma(x)", "x > 0"), recurrence(None, "x")),
     "recurrence: a strict sign": (goal("gamma(x + 1) > x*gamma(x)", "x > 0"), recurrence(None, "x")),
+    "periodic: half a period": (goal("sin(x) >= 0"), periodic("pi")),
+    "periodic: no period": (goal("sin(x) + 7 - x > 0"), periodic("2*pi")),
+    "periodic: zero": (goal("cos(x) > 0"), periodic("0")),
+    "periodic: negative": (goal("cos(x) > 0"), periodic("-2*pi")),
+    "periodic: a moving period": (goal("cos(x*y) > 0"), periodic("2*pi/y")),
+    "periodic: not linear": (goal("cos(x**2/100) > 0"), periodic("2*pi")),
+    "periodic: a fact is not kept": (goal("cos(x) > 0", "x > 7"), periodic("2*pi")),
+    "periodic: whole numbers": (goal("sin(x)**2 > 0", integers="x"), periodic("2*pi")),
+    "cover: no claim": (goal("x > 0"), step("cover", part=0, steps=["range"])),
     "boxes: the wrong sign": (goal("x**2 - x + 1/5 > 0", *UNIT), boxes("range")),
     "boxes: a box left over": (goal("x < 3/4", *UNIT), boxes("split x 1/2", "range")),
     "boxes: a half left over": (goal("3/4 - x > 0", *UNIT), boxes("split x 1/2", "range")),
@@ -311,8 +325,9 @@ def test_a_side_condition_is_asked_for_even_where_the_other_goals_are_hard(case,
 
 
 def test_every_rule_is_tried():
-    assert {attempt.rule for _, attempt in FAILING.values()} == set(RULES)
-    assert {proof.rule for _, proof in APPLYING.values()} == set(RULES) - {"unfold"}
+    # cover and instance have files of their own.
+    assert {attempt.rule for _, attempt in FAILING.values()} == set(RULES) - {"instance"}
+    assert {proof.rule for _, proof in APPLYING.values()} == set(RULES) - {"unfold", "cover", "instance"}
 
 
 def test_each_goal_needs_exactly_one_proof():

@@ -66,6 +66,10 @@ class Interval(NamedTuple):
     def bounded(self) -> bool:
         return bool(self.low.is_finite() and self.high.is_finite())
 
+    @property
+    def ball(self) -> arb:
+        return self.low if self.low == self.high else self.low.union(self.high)
+
     def meet(self, other: Interval) -> Interval:
         below = other if other.low > self.low or (other.low == self.low and other.low_open) else self
         above = other if other.high < self.high or (other.high == self.high and other.high_open) else self

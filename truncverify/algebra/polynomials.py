@@ -31,7 +31,7 @@ def _split(term: Term) -> tuple[fmpq_mpoly, dict[Powers, arb]] | None:
         powers = tuple(by_name.get(name, 0) for name in names)
         if fixed := monomial.difference(moving.items()):
             values = Ranges({}).of(Term({fixed: coefficient}))
-            ball = values.low.union(values.high)
+            ball = values.ball
             if not (ball.is_finite() and 1e-300 < abs(ball) < 1e300):
                 return None
             coefficient = exact_rational(ball.mid())

@@ -13,6 +13,8 @@ NONPOSITIVE, NONNEGATIVE, NONZERO = NEGATIVE | NULL, NULL | POSITIVE, NEGATIVE |
 ANY = NONZERO | NULL
 
 RELATIONS = {"<": NEGATIVE, "<=": NONPOSITIVE, "==": NULL, "!=": NONZERO, ">=": NONNEGATIVE, ">": POSITIVE, "any": ANY}
+OF_COMPARISON = {"lt": POSITIVE, "le": NONNEGATIVE, "eq": NULL, "ne": NONZERO}
+"""What a comparison says of its right side less its left."""
 RELATION_OF = {signs: relation for relation, signs in RELATIONS.items()}
 
 

@@ -47,7 +47,7 @@ def _angle(u: Interval) -> Interval:
 def _wave(function: Callable[[arb], arb], slope: Callable[[arb], arb], u: Interval) -> Interval:
     if not u.bounded:
         return _WAVE
-    ball = u.low.union(u.high)
+    ball = u.ball
     if slope(ball) > 0:
         return u.increasing(function, _WAVE)
     if slope(ball) < 0:
@@ -56,7 +56,7 @@ def _wave(function: Callable[[arb], arb], slope: Callable[[arb], arb], u: Interv
 
 
 def _by_ball(function: Callable[[arb], arb], u: Interval) -> Interval:
-    return Interval.around(function(u.low.union(u.high))) if u.bounded else REALS
+    return Interval.around(function(u.ball)) if u.bounded else REALS
 
 
 def _gamma(u: Interval) -> Interval:

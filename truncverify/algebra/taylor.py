@@ -67,7 +67,7 @@ class _Line:
             return arb_series([self.point[each.label], self.direction.get(each.label, 0)], prec=self.length)
         if not each.free:
             values = Ranges({}).of_atom(each)
-            return self.constant(values.low.union(values.high))
+            return self.constant(values.ball)
         if each.kind == "integral":
             raise NotAnalytic
         inner = self.of(each.args[0])

@@ -20,8 +20,8 @@ from truncverify.search.refutation.refuter import Refuter
 _SHARE_OF_TIME_LIMIT = 0.9
 # Enough for most proofs, and little enough that a false claim is not kept waiting.
 _FIRST_WORK = 45_000
-# About a third of what one core does in a second, so that a machine half as fast finishes the same search.
-_WORK_PER_SECOND = 18_000
+# Under half of what one core does in a second, so that the same search usually finishes on a slower machine.
+_WORK_PER_SECOND = 50_000
 
 
 class Contradiction(Exception):

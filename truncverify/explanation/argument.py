@@ -26,7 +26,16 @@ _SMALL_SIDE_CONDITION = 4
 _LONGEST_FACTOR = 60
 _LONGEST_JOINED = 160
 _FOLLOWS = "This follows from "
-_MAIN_GOALS = {"expand": 0, "boxes": 0, "name": 1, "substitute": 2, "subtract": 3, "stirling": 0, "recurrence": 0}
+_MAIN_GOALS = {
+    "expand": 0,
+    "boxes": 0,
+    "name": 1,
+    "substitute": 2,
+    "subtract": 3,
+    "stirling": 0,
+    "recurrence": 0,
+    "periodic": 1,
+}
 _MAIN_GOALS |= dict.fromkeys(("have", "cases", "whole", "square", "increasing"), 2)
 """How many of a rule's goals, from the last, carry the argument. The others are side conditions."""
 
@@ -282,6 +291,14 @@ class Argument:
 
     def _by_boxes(self, task: Task, steps: list[str]) -> Lines:
         return [ProofStep(leaves.subdivision(task.node.goal, steps))]
+
+    def _by_cover(self, task: Task, part: int, steps: list[str]) -> Lines:
+        rest = [line for each in task.node.parts for line in self.tell(Task(each))]
+        return [ProofStep(leaves.cover(task.node.goal, part, steps)), *rest]
+
+    def _by_periodic(self, task: Task, variable: str, period: Term) -> Lines:
+        once = self.formulas(task).formula(f"0 <= {variable} <= {self.formulas(task).term(period)}")
+        return [ProofStep(f"This is periodic in `{variable}`, so take {once}."), *self.tell(task.part(-1))]
 
     def _by_stirling(self, task: Task, argument: Term, length: int, shift: int, **_: Any) -> Lines:
         at = self.formulas(task).value(argument + shift)

@@ -14,6 +14,7 @@ from truncverify.checker.rules import RULES
 from truncverify.checker.rules.algebraic import Span
 from truncverify.explanation.formulas import TOO_LONG, Formulas, listed
 from truncverify.expression.graph import FALSE, Expr, apply, conjuncts, number
+from truncverify.expression.printing import to_text
 from truncverify.result_text import counted
 
 NO_POINT = "No point satisfies these conditions."
@@ -31,12 +32,25 @@ def expansion(formulas: Formulas, spans: list[Span]) -> str:
 
 
 def subdivision(goal: Goal, steps: list[str]) -> str:
+    return _confirmed("this", len(goal.target.term.free), steps)
+
+
+def cover(goal: Goal, part: int, steps: list[str]) -> str:
+    assert goal.problem is not None
+    parts = conjuncts(goal.problem.statement)
+    if goal.problem.statement is FALSE:
+        return _confirmed("that an assumption fails", len(goal.problem.variables), steps)
+    what = "the claim" if len(parts) == 1 else Formulas(goal.context).formula(to_text(parts[part]))
+    return _confirmed(what, len(goal.problem.variables), steps)
+
+
+def _confirmed(what: str, variables: int, steps: list[str]) -> str:
     pieces = sum(step.startswith(("range", "taylor")) for step in steps)
     method = "Taylor forms in ball arithmetic confirm" if "taylor" in "".join(steps) else "Interval arithmetic confirms"
     if pieces == 1:
-        return f"{method} this."
-    cover = counted(pieces, "interval") if len(goal.target.term.free) == 1 else f"{pieces:,} boxes"
-    return f"{method} this on {cover} that cover the region."
+        return f"{method} {what}."
+    cover = counted(pieces, "interval") if variables == 1 else f"{pieces:,} boxes"
+    return f"{method} {what} on {cover} that cover the region."
 
 
 def evident_claim(node: Checked) -> str:

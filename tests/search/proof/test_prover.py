@@ -55,6 +55,17 @@ TRUE = {
     "contact of high order": ("(sin(x)/x)**2 + tan(x)/x > 2", ["0 < x < pi/2"]),
     "Stirling's series": ("factorial(n) < sqrt(2*pi*n)*(n/E)**n*exp(1/(12*n))", ["n >= 1"], ["n"]),
     "the recurrence of gamma": ("gamma(x + 2) > gamma(x + 1)", ["x > 0"]),
+    "a period": ("sin(cos(x)) < cos(sin(x))", []),
+    "boxes, as written": (
+        "sin(x)*sin(x**2/pi)**20 + sin(y)*sin(2*y**2/pi)**20 <= 1.81",
+        ["0 <= x <= 3", "0 <= y <= 3"],
+    ),
+    "boxes for one link": (
+        "0 <= x*exp(-(x - y)**2)*sin(3*y)**20 < 2.01 - sin(x*y)**40/200",
+        ["0 <= x <= 2", "0 <= y <= 2"],
+    ),
+    "a logarithm in a case": ("x**x >= x", ["x > 0"]),
+    "closed ends of a weight": ("a**t*b**(1 - t) <= t*a + (1 - t)*b", ["a > 0", "b > 0", "0 <= t <= 1"]),
     "whole numbers": ("n**2 >= n and abs(2*n - 1) >= 1", [], ["n"]),
     "a gap between whole numbers": ("n >= m + 1", ["n > m"], ["n", "m"]),
 }

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from truncverify.checker.goal import Goal
-from truncverify.checker.rules import algebraic, boxes, calculus, gamma, instances, logic, unfolding
+from truncverify.checker.rules import algebraic, boxes, calculus, cover, gamma, instances, logic, unfolding
 
 RULES: dict[str, Callable[..., list[Goal]]] = {
     "unfold": unfolding.unfold,
@@ -22,5 +22,7 @@ RULES: dict[str, Callable[..., list[Goal]]] = {
     "concave": calculus.concave,
     "stirling": gamma.stirling,
     "recurrence": gamma.recurrence,
+    "periodic": calculus.periodic,
     "boxes": boxes.boxes,
+    "cover": cover.cover,
 }

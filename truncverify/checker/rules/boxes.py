@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from flint import arb, fmpq
@@ -23,23 +25,40 @@ class Box(NamedTuple):
     def balls(self) -> dict[str, arb]:
         if not all(side.bounded for side in self.sides.values()):
             raise NotAnalytic
-        return {
-            name: side.low if side.low == side.high else side.low.union(side.high) for name, side in self.sides.items()
-        }
+        return {name: side.ball for name, side in self.sides.items()}
+
+    def halves(self, name: str, where: fmpq) -> list[Box]:
+        side, cut = self.sides[name], arb(where)
+        require(cut.is_exact(), "a cut must be a binary fraction")
+        parts = side._replace(high=cut, high_open=False), side._replace(low=cut, low_open=False)
+        return [Box(self.sides | {name: side.meet(part)}, self.use_facts) for part in parts]
+
+    def face(self, name: str, rate: arb) -> Box:
+        """Where a function with this slope is least."""
+        end = self.sides[name].low if rate >= 0 else self.sides[name].high
+        require((rate >= 0 or rate <= 0) and end.is_finite(), "the term may not be monotone up to a face")
+        return Box(self.sides | {name: Interval(end, end)}, use_facts=False)
+
+
+def walk_tree(first: Box, steps: list[str], apply: Callable[[Box, str], list[Box]]) -> None:
+    """Left first. ``apply`` is for the steps other than ``split``."""
+    waiting = [first]
+    for step in steps:
+        require(waiting, "there are steps left over")
+        box, words = waiting.pop(), step.split()
+        is_split = len(words) == 3 and words[0] == "split" and words[1] in box.sides
+        waiting += reversed(box.halves(words[1], fmpq(words[2])) if is_split else apply(box, step))
+    require(not waiting, "a box is left over")
 
 
 def boxes(goal: Goal, steps: list[str]) -> list[Goal]:
-    """A sign that holds on each box of a cover holds throughout. The steps walk a tree of boxes, left first.
+    """A sign that holds on each box of a cover holds throughout. The steps walk a tree of boxes.
 
     ``split x c`` cuts a box at x = c. ``face x`` moves to the face where a term that is monotone in x is least.
     ``range`` closes a box by intervals, which show the sign or that a fact fails. ``taylor n`` uses a Taylor form.
     """
     require(goal.target.signs in (POSITIVE, NONNEGATIVE), "the target must be a lower bound")
-    waiting = [first_box(goal)]
-    for step in steps:
-        require(waiting, "there are steps left over")
-        waiting += reversed(apply_step(goal, waiting.pop(), step))
-    require(not waiting, "a box is left over")
+    walk_tree(first_box(goal), steps, partial(apply_step, goal))
     return []
 
 
@@ -53,18 +72,8 @@ def apply_step(goal: Goal, box: Box, step: str) -> list[Box]:
     relevant = Box({name: box.sides[name] for name in sorted(term.free)})
     try:
         match step.split():
-            case ["split", name, where] if name in box.sides:
-                side, cut = box.sides[name], arb(fmpq(where))
-                require(cut.is_exact(), "a cut must be a binary fraction")
-                halves = (
-                    side.meet(side._replace(high=cut, high_open=False)),
-                    side.meet(side._replace(low=cut, low_open=False)),
-                )
-                return [Box(box.sides | {name: half}, box.use_facts) for half in halves]
             case ["face", name] if name in term.free:
-                side, rate = box.sides[name], slope(term, relevant.balls, name)
-                require(rate >= 0 or rate <= 0, "the term may not be monotone on a box")
-                return [Box(box.sides | {name: Interval.around(side.low if rate >= 0 else side.high)}, use_facts=False)]
+                return [box.face(name, slope(term, relevant.balls, name))]
             case ["range"]:
                 ranges = Ranges({symbol(name): side for name, side in box.sides.items()})
                 facts = goal.context.facts.items() if box.use_facts else ()

@@ -1,14 +1,15 @@
-"""Signs from monotonicity."""
+"""Signs from the shape of a function: monotone, concave or periodic."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
 from truncverify.algebra.calculus import derivative, substitute
+from truncverify.algebra.factoring import quotient
 from truncverify.algebra.limits import limit
 from truncverify.algebra.signs import ANY, NONE, NONNEGATIVE, NONZERO, POSITIVE, Signs, plus, times
 from truncverify.algebra.special import TABLE
-from truncverify.algebra.terms import Term, symbol
+from truncverify.algebra.terms import PI, ZERO, Atom, Term, symbol
 from truncverify.checker.context import Fact
 from truncverify.checker.goal import ABSURD, Goal, require
 from truncverify.expression.graph import fresh_name
@@ -109,6 +110,28 @@ def concave(goal: Goal, variable: str, low: End, high: End, weight: Term, bend: 
     *last_defined, last = _at_end(goal, variable, high, -1, value)
     bent = segment.asking(-derivative(weight * derivative(term, variable), variable), bend)
     return [*goals, *first_defined, *last_defined, first, last, bent]
+
+
+def periodic(goal: Goal, variable: str, period: Term) -> list[Goal]:
+    """A term that has a variable only inside waves with a common period takes all its values within one period."""
+    here = symbol(variable)
+    require(variable.isidentifier() and not period.free, "this is not a variable and a constant")
+    require(repeats(goal.target.term, variable, period), "the term may not have this period")
+    others = goal.context.keeping(lambda each: variable not in each.free)
+    once = others.adding([Fact(here, NONNEGATIVE), Fact(period - here, NONNEGATIVE)])
+    return [*goal.defining(period), goal.asking(period, POSITIVE), Goal(once, goal.target, goal.integers - {variable})]
+
+
+def repeats(term: Term, variable: str, period: Term) -> bool:
+    def is_periodic(each: Atom) -> bool:
+        if each.kind in ("sin", "cos"):
+            rate = each.args[0].coefficients(symbol(variable).atoms[0]).get(1, ZERO)
+            turns = quotient(rate * period, 2 * PI).rational if not rate.free else None
+            if turns is not None and turns.q == 1 and repeats(each.args[0] - rate * symbol(variable), variable, period):
+                return True
+        return each.kind not in ("variable", "integral") and repeats(each.args[0], variable, period)
+
+    return all(is_periodic(each) for each in term.atoms if variable in each.free)
 
 
 def _at_end(goal: Goal, variable: str, end: End, direction: int, signs: Signs) -> list[Goal]:

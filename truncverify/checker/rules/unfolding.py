@@ -11,7 +11,7 @@ from truncverify.algebra.calculus import derivative, integral, substitute
 from truncverify.algebra.conversion import Converter, positive_base_power
 from truncverify.algebra.factoring import primitive
 from truncverify.algebra.limits import limit
-from truncverify.algebra.signs import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Signs
+from truncverify.algebra.signs import ANY, NONNEGATIVE, NULL, OF_COMPARISON, POSITIVE, Signs
 from truncverify.algebra.terms import ONE, PI, ZERO, Singular, Term, Unsupported, symbol, total
 from truncverify.checker.context import Fact
 from truncverify.checker.goal import ABSURD, Goal, Rejected, is_whole, require
@@ -19,7 +19,6 @@ from truncverify.expression import graph
 from truncverify.expression.definitions import definition, domain
 from truncverify.expression.graph import Expr
 
-_SIGNS = {"lt": POSITIVE, "le": NONNEGATIVE, "eq": NULL, "ne": NONZERO}
 _MAX_TIES = 4
 
 
@@ -175,8 +174,8 @@ class _Evaluation(Converter):
                 if term.rational is None and not is_whole(term, self.state.integers):
                     raise Unsupported("whether a number is whole")
                 return is_whole(term, self.state.integers)
-            case op, _ if op in _SIGNS:
-                return self.test(self.difference(condition), _SIGNS[op])
+            case op, _ if op in OF_COMPARISON:
+                return self.test(self.difference(condition), OF_COMPARISON[op])
         return condition is not graph.FALSE
 
     def establish(self, condition: Expr, wanted: bool = True) -> None:
@@ -188,8 +187,10 @@ class _Evaluation(Converter):
         elif condition.op in ("and", "or"):
             if self.decide(condition.args[0]) != wanted:
                 self.establish(condition.args[1], wanted)
-        elif condition.op in _SIGNS:
-            self.need(self.difference(condition), _SIGNS[condition.op] if wanted else ANY - _SIGNS[condition.op])
+        elif condition.op in OF_COMPARISON:
+            self.need(
+                self.difference(condition), OF_COMPARISON[condition.op] if wanted else ANY - OF_COMPARISON[condition.op]
+            )
         elif self.decide(condition) != wanted:
             self.need(*ABSURD)
 

@@ -7,6 +7,7 @@ from math import inf, log1p, log2
 
 from truncverify.checker.goal import Goal
 from truncverify.checker.proof import Step
+from truncverify.search.proof.as_written import PartCovering
 from truncverify.search.proof.plans import Move, Plan
 from truncverify.search.proof.position import REMOVABLE, Position
 from truncverify.search.proof.tactics import Tactic
@@ -14,7 +15,7 @@ from truncverify.search.proof.tactics import Tactic
 _PER_STEP, _PER_FURTHER_GOAL = 0.05, 0.12
 _IMPATIENCE = 0.35
 """How much harder a move looks each time that the work spent on it grows by a factor of e."""
-_FIRST_WORK = 300
+_FIRST_WORK, _HEAD_START, _BY_BOXES = 300, 3000, 20.0
 
 
 def difficulty(goal: Goal) -> float:
@@ -81,6 +82,16 @@ class Node:
     tactics: list[tuple[float, Tactic]] | None = None
     """Those not yet consulted; None before the goal is first looked at."""
     options: list[Option] = field(default_factory=list)
+    may_cover: bool = False
+    """Whether boxes may yet settle a part of the claim as it was written."""
+    coverings: list[PartCovering] = field(default_factory=list)
+    work_on_boxes: int = 0
+
+    def is_turn_of_boxes(self, chosen: Option | None) -> bool:
+        """They get half of the work, after a head start for algebra, whose proofs say more."""
+        if chosen is None:
+            return not self.tactics
+        return sum(option.work for option in self.options) > _HEAD_START + self.work_on_boxes
 
     def choose(self) -> Option | None:
         """Update ``distance`` and give the option to work on, or None to consult the next tactic."""
@@ -91,4 +102,5 @@ class Node:
             self.distance = min(self.distance, distance)
             if (score := distance + _IMPATIENCE * log1p(option.work / _FIRST_WORK)) < lowest:
                 lowest, chosen = score, option
+        self.distance = min(self.distance, _BY_BOXES) if self.may_cover else self.distance
         return chosen

@@ -87,6 +87,9 @@ class Points:
         atoms = np.array([self._atom(each) for each in term.atoms]).reshape(-1, 3, self.count)
         logs = powers @ atoms[:, 1] + sizes
         errors = np.abs(powers) @ (atoms[:, 2] + _ROUNDING * np.abs(atoms[:, 1])) + _ROUNDING * (1 + np.abs(sizes))
+        if (powers < 0).any():
+            # The inverse of a number that is lost in rounding may be of any size.
+            errors = np.where((powers < 0) @ (atoms[:, 2] > 0.5), np.inf, errors)
         flips = (odd @ (0.5 - 0.5 * atoms[:, 0]) + negative).astype(np.int8) & 1
         top = logs.max(axis=0)
         parts = np.exp(np.maximum(logs - top, -200.0))
@@ -115,7 +118,7 @@ class Points:
         x = inner.value
         spread = np.abs(x) * inner.error
         if each.kind == "exp":
-            return Values(ones, x, spread)
+            return Values(ones, x, np.expm1(np.minimum(spread, 300)))
         if each.kind in _WAVES:
             return Values.of(_WAVES[each.kind](x), spread)
         from scipy import special

@@ -15,15 +15,18 @@ from truncverify.checker.context import PRECISION
 from truncverify.checker.goal import Goal, Rejected
 from truncverify.checker.proof import Step
 from truncverify.checker.rules import RULES
+from truncverify.checker.rules.cover import other_parts
+from truncverify.expression.graph import conjuncts
+from truncverify.search.proof.as_written import coverings
 from truncverify.search.proof.cloud import Cloud
 from truncverify.search.proof.nodes import Draft, Node, Option, difficulty
-from truncverify.search.proof.plans import Next, Plan
+from truncverify.search.proof.plans import Move, Next, Plan
 from truncverify.search.proof.position import Position, cleared_size
 from truncverify.search.proof.tactics import quick_proof, tactics_for
 
 _LONGEST_PATH, _LARGEST_TARGET, _MOST_OPERATIONS = 120, 20_000, 1_000_000
 _OVERDRAFT, _MOST_STUBBORN = 30_000, 12
-_TRIVIAL_DISTANCE = 4.0
+_TRIVIAL_DISTANCE, _BOXES_AT_A_TIME = 4.0, 8
 # Numbers and terms that outgrow floats or the stack end a line of search, like any step that is not valid.
 _DEAD_ENDS = (Unsupported, Rejected, OverflowError, RecursionError)
 # A false goal of one of these rules shows that the goal it came from is false.
@@ -47,6 +50,7 @@ class Prover:
         self._clouds: dict[Hashable, Cloud] = {}
         with WorkingPrecision(PRECISION):
             self.root = self._node(goal, None)
+            self.root.may_cover = goal.problem is not None
 
     def search(self, work: int) -> Step | None:
         """Go on until this much work has been done in all. A later call takes up where this one stops."""
@@ -99,7 +103,8 @@ class Prover:
         node.choose()
 
     def _draft(self, goal: Goal, plan: Plan, near: Node) -> Draft:
-        goals = RULES[plan.rule](goal, **plan.arguments)
+        # Boxes were checked as they were found.
+        goals = [] if plan.rule == "boxes" else RULES[plan.rule](goal, **plan.arguments)
         parts: list[Draft | Node] = []
         for index, part in enumerate(goals, -len(goals)):
             if (size := cleared_size(part.target.term)) > _LARGEST_TARGET:
@@ -126,6 +131,9 @@ class Prover:
         try:
             if depth > _LONGEST_PATH:
                 node.tactics, node.options = [], []
+            elif node.may_cover and node.is_turn_of_boxes(option):
+                option = None
+                self._cover(node)
             elif option is not None:
                 self._pursue(node, option, depth)
             elif node.tactics:
@@ -135,6 +143,32 @@ class Prover:
             node.active = False
             if option is not None:
                 option.work += self.work - before
+
+    def _cover(self, node: Node) -> None:
+        """Add a few boxes to one part of a claim. Once they cover it, the search goes on without that part."""
+        goal, before = node.position.goal, self.work
+        assert goal.problem is not None
+        try:
+            node.coverings = node.coverings or coverings(goal.problem, self.spend)
+            is_whole = bool(node.coverings) and node.coverings[0].extend(
+                len(node.coverings[0].steps) + _BOXES_AT_A_TIME
+            )
+        except _DEAD_ENDS:
+            node.coverings, is_whole = [], False
+        finally:
+            node.work_on_boxes += self.work - before
+        for covering in node.coverings[:1]:
+            node.position.stubborn_points += covering.stubborn_points
+            node.coverings = node.coverings[1:] + [covering] * (not is_whole and not covering.stuck)
+            if is_whole:
+                part = conjuncts(goal.problem.statement).index(covering.condition)
+                steps = Plan("cover", {"part": part, "steps": covering.steps})
+                rest = [self._node(each, None) for each in other_parts(goal, goal.problem, part)]
+                for each in rest:
+                    each.coverings, each.may_cover = node.coverings, bool(node.coverings)
+                option = Option(Move(0, steps, equivalent=True), Draft(steps, goal, [*rest]), rest)
+                node.tactics, node.options, node.coverings = [], [option], []
+        node.may_cover = bool(node.coverings)
 
     def _consult(self, node: Node) -> None:
         assert node.tactics

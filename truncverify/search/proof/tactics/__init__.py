@@ -21,6 +21,7 @@ from truncverify.search.proof.tactics import (
     gamma,
     inverting,
     monotonicity,
+    periods,
     splitting,
     subdivision,
     symmetry,
@@ -67,6 +68,7 @@ def _guided(position: Position) -> list[tuple[float, Tactic]]:
     if not position.term:
         return [(1, whole_numbers.single_out)]
     first: list[tuple[float, Tactic]] = [(0, splitting.remove_abs), (0, facts.bound_abs), (0, facts.project)]
+    first.append((0, periods.one_period))
     if any(each.kind in ("gamma", "polygamma") for each in position.term.all_atoms):
         first.append((0, gamma.by_recurrence))
     if position.signs == NULL:

@@ -11,7 +11,7 @@ from truncverify.algebra.factoring import lowest_terms, single_atom
 from truncverify.algebra.signs import ANY, NONNEGATIVE, NULL, POSITIVE
 from truncverify.algebra.terms import Atom, Term
 from truncverify.checker.context import Fact
-from truncverify.search.proof.edges import touches
+from truncverify.search.proof.edges import edges, needs_limit
 from truncverify.search.proof.plans import PROGRESS, Move, Next, Plan, plan
 from truncverify.search.proof.position import Position, divide
 
@@ -51,10 +51,17 @@ def by_stirling(position: Position) -> Iterator[Move]:
     """The two crudest bounds that seem to be close enough."""
     found = _members(position.term).items()
     members = [(each, order, u) for each, (order, u) in found if order is not None and each.free]
-    if members and all(position.cloud.allows(u, POSITIVE) for *_, u in members) and not touches(position):
+    if members and all(position.cloud.allows(u, POSITIVE) for *_, u in members) and not _is_tight(position):
         accuracies = _ACCURACIES if len(position.variables) == 1 else _ACCURACIES[:_IN_SEVERAL_VARIABLES]
         plans = filter(None, (_bounded(position, members, *accuracy) for accuracy in accuracies))
         yield from (Move(2 * PROGRESS + rank, steps) for rank, steps in enumerate(islice(plans, 2)))
+
+
+def _is_tight(position: Position) -> bool:
+    """No bound is close enough where the target is zero."""
+    ends = ((name, end) for name in position.variables for end in edges(position, name))
+    plain = ((name, end.value) for name, end in ends if not needs_limit(position, position.term, name, end))
+    return any(value is not None and position.seems_zero_at(name, value) for name, value in plain)
 
 
 def _bounded(position: Position, members: list[tuple[Atom, int, Term]], pairs: int, shift: int) -> Plan | None:

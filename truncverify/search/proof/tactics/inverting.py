@@ -49,7 +49,7 @@ def square_roots(position: Position) -> Iterator[Move]:
         gap = with_root * with_root - without * without
         for part, larger in ((with_root, gap), (without, -gap)):
             if cloud.allows(part, NONNEGATIVE) and cloud.allows(larger, NONNEGATIVE):
-                yield Move(cost, plan("square", part=part))
+                yield Move(cost, plan("square", part=part), forced=len(term) == 2 and cloud.sign(part) > 0)
                 break
         else:
             mixed = [part for part in (without, with_root) if len(cloud.signs(part)) == 2]

@@ -1,0 +1,47 @@
+"""Covers each part of a claim with boxes, as it was written. This runs beside the search by algebra."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+
+from flint import arb
+
+from truncverify.algebra.enclosures import Enclosures, Unsettled
+from truncverify.checker.rules.boxes import Box
+from truncverify.checker.rules.cover import admissible_box, is_closed
+from truncverify.expression.graph import BINDERS, Expr, conjuncts, walk
+from truncverify.reading.claim import Problem
+from truncverify.search.proof.covering import Covering
+
+_MOST_UNBOUNDED = 2
+
+
+class PartCovering(Covering):
+    def __init__(self, problem: Problem, condition: Expr, first: Box, spend: Callable[[int], None]) -> None:
+        coupled = [each for each in problem.assumptions if len(each.free) > 1 or not _is_bound(each)]
+        super().__init__(first, sorted(condition.free.union(*(each.free for each in coupled))), bool(coupled))
+        self.problem, self.condition, self.spend = problem, condition, spend
+
+    def look(self, box: Box) -> tuple[str | None, Mapping[str, arb]]:
+        found, rates = Enclosures(box.sides), dict[str, arb]()
+        step = "range" if is_closed(self.problem, self.condition, box, found) else None
+        if step is None and self.condition.op in ("lt", "le"):
+            with suppress(Unsettled):
+                rates = dict(zip(box.sides, found.margin(self.condition).slopes.entries(), strict=True))
+        self.spend(6 + len(found))
+        return step, rates
+
+
+def _is_bound(assumption: Expr) -> bool:
+    return assumption.op in ("lt", "le") and all(each.op == "variable" or not each.free for each in assumption.args)
+
+
+def coverings(problem: Problem, spend: Callable[[int], None]) -> list[PartCovering]:
+    """One for each part that boxes have a chance with."""
+    first = admissible_box(problem) if problem.variables else Box({})
+    if not first.sides or (len(first.sides) > _MOST_UNBOUNDED and not all(s.bounded for s in first.sides.values())):
+        return []
+    parts = [each for each in dict.fromkeys(conjuncts(problem.statement)) if each.op != "eq"]
+    plain = [each for each in parts if not any(inner.op in BINDERS for inner in walk(each))]
+    return [PartCovering(problem, each, first, spend) for each in plain]
