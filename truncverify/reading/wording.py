@@ -19,6 +19,8 @@ class Text:
     text: str
     level: int = ATOM
     """How tightly its outermost operation binds."""
+    inner: str = ""
+    """The same without its outer brackets, where those were the author's own."""
 
     def __post_init__(self) -> None:
         if len(self.text) > MAX_LENGTH:
@@ -52,7 +54,7 @@ def power(base: Text, exponent: Text) -> Text:
 
 
 def call(name: str, *arguments: Text) -> Text:
-    return Text(f"{name}({', '.join(argument.text for argument in arguments)})")
+    return Text(f"{name}({', '.join(argument.inner or argument.text for argument in arguments)})")
 
 
 def compare(*parts: Text | str) -> Text:

@@ -77,12 +77,15 @@ def _is_product(name: str, factor: Node, bracket: Node, naming: Naming) -> bool:
     if inner.is_single:
         return False
     if look(name) in FUNCTION_LETTERS:
-        return inner.has_terms and name in naming.mentioned(inner)
+        return inner.has_terms and name in naming.mentioned(inner) | naming.constrained
     if name in naming.values:
         return inner.has_terms or len(bracket.children) > 1 or len(factor.children) > 1
     if name in naming.variables or name in ("e", "pi"):
         return inner.has_terms or not usually_a_function(name)
-    return inner.has_terms and not usually_a_function(name) and len(naming.brackets[name]) == 1
+    if not inner.has_terms or usually_a_function(name) or factor.token.symbol.accent or len(naming.brackets[name]) > 1:
+        return False
+    naming.notes[f"{factor.token.text} before its bracket is a factor, not a function"] = None
+    return True
 
 
 def bare_argument(name: str, factors: Sequence[Node]) -> int:
@@ -102,9 +105,10 @@ def bare_argument(name: str, factors: Sequence[Node]) -> int:
 
 
 def refuse_open_slash(name: str, argument: Sequence[Node], rest: Sequence[Node]) -> None:
-    """``\\log x / \\log 2`` and ``\\sin x / x`` have one reading, and ``\\log x / 2`` has two."""
+    """``\\log x / \\log 2`` and ``\\log n / n^2`` have one reading, and ``\\log x / 2`` has two."""
     if len(rest) < 2 or rest[0].kind != "OPERATOR" or rest[0].token.text != "/" or is_function_command(rest[1]):
         return
     above, below = ([token.text for factor in part for token in factor.tokens()] for part in (argument, rest[1:2]))
-    if above != below or is_bracket(rest[1]):
+    repeats = above == below or (len(above) == 1 and argument[0].token.kind == "SYMBOL" and above[0] in below)
+    if not repeats or is_bracket(rest[1]) or rest[1].children[0].kind == "group":
         raise rest[0].error(f"this may divide the {name} or its argument; put the argument in brackets")

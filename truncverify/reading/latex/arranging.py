@@ -62,6 +62,10 @@ def _nest(tokens: list[Token]) -> list[_Item]:
             if _CLOSERS[item.kind] != token.kind or (item.token.text == "|") != (token.text == "|"):
                 raise _unclosed(item.token) if token.kind == "END" else token.error("this closes nothing of its kind")
             item.close = token
+            if item.token.text == "group" and _is_lone_bracket(item.inside):
+                # As in f{(x)}, where the braces change nothing.
+                siblings = opened[-1][0].inside if opened else top
+                siblings[-1:] = [item.inside[0].changed(space=item.token.space), *item.inside[1:]]
         else:
             items.append(_Item(token))
             if token.kind in _CLOSERS:
@@ -71,6 +75,11 @@ def _nest(tokens: list[Token]) -> list[_Item]:
     if opened:
         raise _unclosed(opened[-1][0].token)
     return top
+
+
+def _is_lone_bracket(items: list[_Item]) -> bool:
+    kinds = [item.kind for item in items]
+    return kinds in (["OPEN"], ["OPEN", "SUPERSCRIPT"]) and items[0].token.text != "|"
 
 
 def _unclosed(token: Token) -> Exception:
@@ -135,6 +144,8 @@ def _without_asides(items: list[_Item]) -> list[_Item]:
     opened: list[_Item] = []
     for item in items:
         kinds = [inner.kind for inner in item.inside]
+        if item.token.text == "(" and item.close and not kinds and item.close.space == Space.GAP:
+            continue  # It held a remark.
         follows = opened and (opened[-1].kind in _ENDS | {"BAR"} or item.token.space == Space.GAP)
         if opened and opened[-1].kind in {*_KEYWORDS, "INDICATOR", "AND", "OR", "NOT", "RELATION"}:
             follows = False
@@ -250,8 +261,17 @@ def _mark_differentials(items: list[_Item]) -> list[_Item]:
 def _mark_gaps(items: list[_Item]) -> list[_Item]:
     """A wide gap between two operands separates them, as a comma does."""
     marked = items[:1]
-    for last, item in pairwise(items):
-        if item.token.space == Space.GAP and last.kind in _ENDS and (item.kind in _STARTS or item.token.text == "-"):
+    # After a quantifier's range, a narrower one does too: \forall x > 0\; \ln x < x.
+    quantified = bool(items) and items[0].kind == "FOR"
+    for index, (last, item) in enumerate(pairwise(items)):
+        closes_range = last.kind in ("NUMBER", "SET") or (index > 0 and items[index - 1].token.text == "in")
+        narrow = quantified and closes_range and item.token.space == Space.WIDE
+        quantified = quantified and not narrow and item.kind != "COLON" and item.token.space < Space.GAP
+        if (
+            (item.token.space == Space.GAP or narrow)
+            and last.kind in _ENDS
+            and (item.kind in _STARTS or item.token.text == "-")
+        ):
             marked.append(_Item(replace(item.token, kind="COMMA", text="a gap")))
         marked.append(item)
     return marked

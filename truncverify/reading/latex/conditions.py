@@ -11,7 +11,7 @@ from truncverify.reading.latex.terms import Terms
 from truncverify.reading.latex.tokens import Node, Space
 from truncverify.reading.wording import ONE, ZERO, Text, call, compare, joined, negation
 
-_SIGNS = {"_{>0}": "> 0", "_++": "> 0", "_\\ge0": ">= 0", "_\\geq0": ">= 0", "_\\geqslant0": ">= 0", "_>0": "> 0"}
+_SIGNS = {"_++": "> 0", "_\\ge0": ">= 0", "_\\geq0": ">= 0", "_\\geqslant0": ">= 0", "_>0": "> 0"}
 _SIGNS |= {"_<0": "< 0", "_\\le0": "<= 0", "_\\leq0": "<= 0", "_\\ge1": ">= 1", "_\\geq1": ">= 1", "^+": "> 0"}
 _SIGNS |= {"_0 ^+": ">= 0", "^+ _0": ">= 0"}
 _NATURALS = {"": ">= 1", "_0": ">= 0", "_+": ">= 1", "^*": ">= 1", "^\\ast": ">= 1", "_1": ">= 1"}
@@ -47,11 +47,8 @@ class Conditions:
         if {"<", ">"} <= {relation[0] for relation in relations} or relations.count("!=") > 1:
             raise parts[3].error("this chain changes direction, so it may be two conditions run together; split it")
         for middle in parts[2:-1:2]:
-            for term in middle.children:
-                for left, right in pairwise(term.children):
-                    spaced = left.kind == right.kind == "factor" and right.token.space >= Space.WIDE
-                    if spaced and left.children[0].kind != "FUNCTION":
-                        raise right.error(r"this space may end a condition or join a product; write \quad or \cdot")
+            if start := _second_condition(middle):
+                raise start.error(r"this space may end a condition or not; write \quad, \cdot or no space")
         return [compare(*(part.token.text if part.kind == "RELATION" else self.terms.sum(part) for part in parts))]
 
     def membership(self, member: Node, domain: Node) -> list[Text]:
@@ -122,6 +119,20 @@ class Conditions:
         low = self.terms.sum(entries[0])
         bounds = compare(low, "<=", value, "<=", self.terms.sum(last[0])) if last else compare(value, ">=", low)
         return [call("is_integer", value), bounds]
+
+
+def _second_condition(side: Node) -> Node | None:
+    """Where a space could divide the middle of a chain, as in ``x \\le 1 \\; x < 0``."""
+    for left, right in pairwise(side.children):
+        if left.kind == "term" and right.token.text == "-" and right.token.space >= Space.WIDE:
+            return right
+    for term in side.children:
+        for left, right in pairwise(term.children):
+            ends_the_side = term is side.children[-1] and right is term.children[-1] and not right.children[1:]
+            least = Space.LINE if ends_the_side and right.token.kind in ("SYMBOL", "NUMBER") else Space.WIDE
+            if left.kind == right.kind == "factor" and right.token.space >= least and left.token.kind != "FUNCTION":
+                return right
+    return None
 
 
 def _true() -> Text:

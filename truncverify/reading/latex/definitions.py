@@ -51,13 +51,15 @@ def declare(part: Part, naming: Naming) -> Head | None:
             return None
         parameters = tuple(naming.name(entry.token) for entry in bracket.children[0].inside)
     name, used = naming.name(letter.token, labelled=True), naming.mentioned(body)
-    if name in (naming.values if parameters is None else naming.functions):
+    if (name, parameters is not None) in naming.local:
         if explicit:
             raise left.error(f"'{letter.token.text}' is defined twice")
         return None
     if name in used and parameters is None and not explicit:
         return None
-    naming.define(name, parameters, used)
+    naming.define(name, parameters, used, local=True)
+    if any(token.kind == "RELATION" for token in body.tokens()) or used & naming.conditions:
+        naming.conditions.add(name)
     return Head(name, parameters, part)
 
 

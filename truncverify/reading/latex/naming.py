@@ -36,6 +36,10 @@ class Naming:
         self.functions: dict[str, tuple[str, ...]] = {}
         """Those that the claim defines, with their parameters."""
         self.values: set[str] = set()
+        self.conditions: set[str] = set()
+        """The defined names that may stand for a condition."""
+        self.local: set[tuple[str, bool]] = set()
+        """What ``let`` or the LaTeX defines, and whether it takes arguments. These hide ``define``."""
         self.parameters: set[str] = set()
         """Those of the definition that is being read."""
         self.bodies: dict[str, set[str]] = defaultdict(set)
@@ -53,13 +57,16 @@ class Naming:
             for head, text in entries.items():
                 entry = read_definition(head, text, table)
                 used = {part.text for part in subtrees(parse(text)) if part.kind in ("name", "call")}
-                self.define(entry.name, entry.parameters, used)
+                self.define(entry.name, entry.parameters, used, local=table == "let")
+                if parse(text).kind not in ("number", "sum", "product", "power", "negate"):
+                    self.conditions.add(entry.name)
                 self._given |= {entry.name} | names_in(parse(text)) - set(entry.parameters or ())
         self._by_look: dict[str, list[str]] = defaultdict(list)
         for name in sorted(self._given - (CONSTANTS.keys() - self.values)):
             self._by_look[look(name)].append(name)
 
-    def define(self, name: str, parameters: tuple[str, ...] | None, used: Iterable[str]) -> None:
+    def define(self, name: str, parameters: tuple[str, ...] | None, used: Iterable[str], *, local: bool) -> None:
+        self.local |= {(name, parameters is not None)} if local else set()
         if parameters is None:
             self.values.add(name)
         else:

@@ -15,7 +15,7 @@ from truncverify.reading.latex.conditions import Conditions
 from truncverify.reading.latex.definitions import Head, declare, refuse_families
 from truncverify.reading.latex.naming import Naming, names_in, spelling
 from truncverify.reading.latex.parsing import parse_sentence
-from truncverify.reading.latex.premises import assumptions
+from truncverify.reading.latex.premises import Premises
 from truncverify.reading.latex.scanning import scan
 from truncverify.reading.latex.sentence import Part, Sentence, divide, parts_of
 from truncverify.reading.latex.symbols import is_one_symbol, look
@@ -33,7 +33,7 @@ def read_latex(written: ClaimText) -> tuple[ClaimText, Reading]:
     plain = _Plain(looks, defined)
     given = replace(
         written,
-        assume=tuple(filter(plain, written.assume)),
+        assume=tuple(filter(plain.assumption, written.assume)),
         let={head: text for head, text in written.let.items() if plain(text) and _parsed(head)},
     )
     others = [
@@ -70,6 +70,10 @@ class _Plain:
         tree = _parsed(text)
         return tree is not None and all(self.knows(part) for part in subtrees(tree) if part.kind in ("name", "call"))
 
+    def assumption(self, text: str) -> bool:
+        """'e > 0' is left to the LaTeX reader, which says that e is no variable."""
+        return self(text) and names_in(parse(text)) != {"e"}
+
     def knows(self, part: Syntax) -> bool:
         if part.text in self.defined:
             return True
@@ -94,7 +98,11 @@ class _Reader:
         self.tokens += tokens
         self.runs += runs
         self.naming.survey(tree)
-        self.heads |= {part: head for part in parts if (head := declare(part, self.naming))}
+        for part, following in zip(parts, (*parts[1:], None), strict=True):
+            # "where n = 1, 2, 3" defines nothing.
+            enumerates = following and following.is_listed and following.node.token.kind in ("NUMBER", "DOTS")
+            if not (enumerates and following and following.node.kind == "sum") and (head := declare(part, self.naming)):
+                self.heads[part] = head
         return parts
 
     def claim(self, parts: list[Part], extra: list[list[Part]]) -> ClaimText:
@@ -126,12 +134,12 @@ class _Reader:
         run: list[Part] = []
         for part in parts:
             if head := self.heads.get(part):
-                yield from assumptions(run, self.conditions)
+                yield from Premises(self.conditions).read(run)
                 yield from self.conditions.comparison(head.rest) if head.rest else ()
                 run = []
             else:
                 run.append(part)
-        yield from assumptions(run, self.conditions)
+        yield from Premises(self.conditions).read(run)
 
     def _statement(self, parts: Sequence[Part]) -> Text:
         _refuse_and_beside_or(parts)
@@ -140,8 +148,8 @@ class _Reader:
             head = self.heads.get(part)
             if head and not head.rest:
                 raise part.node.error("this is a definition, and there is no statement to check")
-            if part.kinds:
-                raise part.kinds[0].error("words such as this are read only among the assumptions")
+            if kinds := part.kinds + part.kinds_after:
+                raise kinds[0].error("words such as this are read only among the assumptions")
             if "IFF" in part.roles and part is not parts[0]:
                 if len(sides) > 1:
                     raise part.joints[-1].error("a chain of equivalences is several claims; check one step at a time")

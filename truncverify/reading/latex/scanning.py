@@ -33,6 +33,8 @@ _PHRASE = re.compile(
 )
 _ARTICLE = re.compile(r"an?\s+(?=real|integer|positive|non|neg|natural|whole)")
 _REMARK = re.compile(r"[\s~]*[(\[]?\s*(?:by|using|from|see|cf)\b[^<>=$\\]*(?:\\(?:eqref|ref|cite)\b[^<>=$\\]*)*", re.I)
+_NAMED_STEP = re.compile(r"[\s~]*\([A-Z][-–A-Za-z0-9.'~ ]+\)[\s.,]*")
+_HYPOTHESIS = re.compile(r"\b(?:for|if|when|whenever|where|assum|provided|positive|negative|integer|real)", re.I)
 _EQUATION_NUMBER = re.compile(
     r"\((?:(?:[A-Z]\.)?[0-9]+(?:\.[0-9]+)*|\*+|\\star|\\ast|\\dagger)\)(?=[\s.,]*(?:\Z|\$|\\\\|\\\]|\\end\b|\\label\b"
     r"|\\text|for\b|where\b|and\b|if\b|when))"
@@ -113,7 +115,7 @@ class _Scanner:
         while at < end:
             piece = self.piece(at, end)
             if blank := _BLANK.match(self.text, at, end):
-                self.space = max(self.space, Space.WIDE if "\n" in blank[0] else Space.BLANK)
+                self.space = max(self.space, Space.LINE if "\n" in blank[0] else Space.BLANK)
                 at = blank.end()
             elif opened and self.text.startswith(opened[0], at, end):
                 at, opened, self.space = at + len(opened[0]), None, Space.GAP
@@ -222,6 +224,8 @@ class _Scanner:
         if not (found := self.lettering.symbol(at, end)):
             return None
         symbol, power, after = found
+        if piece == r"\operatorname" and len(symbol.base) > 1:
+            symbol = replace(symbol, font="operator")
         if symbol.font and symbol == Symbol(symbol.base, font=symbol.font, label=symbol.label):
             self.upright(symbol, at)
         else:
@@ -255,7 +259,7 @@ class _Scanner:
             span, after = self.spans.argument(at, end)
             if not self.text[span[0] : span[1]].strip():
                 return after
-            self.group("BEGIN", span)
+            self.group("BEGIN", span, "group")
         elif piece in ("^", "_"):
             span, after = self.spans.script(after, end)
             self.group("SUPERSCRIPT" if piece == "^" else "SUBSCRIPT", span)
@@ -307,7 +311,8 @@ class _Scanner:
             self.widen(Space.GAP if piece == r"\hspace" else Space.NONE)
         elif piece in known.TEXT_FONTS or piece in known.NAME_FONTS:
             span, after = self.spans.argument(after, end)
-            if _REMARK.fullmatch(self.text, *span):
+            remark = _REMARK.fullmatch(self.text, *span) or _NAMED_STEP.fullmatch(self.text, *span)
+            if remark and not _HYPOTHESIS.search(remark[0]):
                 self.space = Space.GAP
             else:
                 with self.spans.nested(at):

@@ -19,7 +19,9 @@ class Part:
     opener: str = ""
     """The role of the last word such as 'for' or 'where' that governs it."""
     kinds: list[Token] = field(default_factory=list)
-    """The words such as 'positive' that describe it."""
+    """The words such as 'positive' before it."""
+    kinds_after: list[Token] = field(default_factory=list)
+    """As in 'n is an integer'."""
 
     @property
     def roles(self) -> set[str]:
@@ -54,6 +56,8 @@ def parts_of(tree: Node) -> list[Part]:
     for child in tree.children:
         token = child.token
         if child.kind != "JOINT":
+            if describing:
+                raise parts[-1].kinds_after[-1].error("this may describe what is before it or what is after it")
             parts.append(Part(joints, child, opener, kinds))
             joints, kinds, describing = [], [], False
         elif token.role == "OTHERWISE":
@@ -61,7 +65,7 @@ def parts_of(tree: Node) -> list[Part]:
         elif token.role == "KIND":
             # Straight after a formula, as in "n is an integer", it describes that formula.
             describing = describing or bool(parts and all(joint.role == "IS" for joint in joints))
-            (parts[-1].kinds if describing else kinds).append(token)
+            (parts[-1].kinds_after if describing else kinds).append(token)
             joints = [joint for joint in joints if joint.role != "IS"]
         else:
             joints.append(token)
@@ -83,7 +87,9 @@ def is_range(node: Node) -> bool:
         return False
     sides, relations = node.children[::2], [relation.token.text for relation in node.children[1::2]]
     if relations == ["in"]:
-        return True
+        return _is_variable(sides[0]) or bool(sides[0].atom and len(sides[0].atom.inside) > 1)
+    if len(sides) == 3 and "==" not in relations and sides[1].is_letter and sides[0].token.kind == "NUMBER":
+        return all(map(_is_constant, sides[0].tokens())) and not sides[2].has_terms
     letters = [side for side in sides if _is_variable(side)]
     others = [side for side in sides if not _is_variable(side)]
     constant = all(_is_constant(token) for side in others for token in side.tokens())
@@ -152,6 +158,10 @@ def _continues_statement(part: Part, first: Part, is_definition: set[Part]) -> b
 def _check_ending(sentence: Sentence, is_definition: set[Part]) -> None:
     unclear = r"this may be a second statement or an assumption; write \text{and} or \text{for} before it"
     last, governed, suspect = sentence.statement[-1], False, None
+    for part in sentence.after[:1]:
+        between = [*last.node.tokens()][-1], part.node.token
+        if part.is_listed and between[1].space == Space.NONE and all(token.text.isdigit() for token in between):
+            raise part.joints[0].error("this comma may end the statement or mark decimals; a decimal takes a point")
     for part in sentence.after:
         opens = bool(part.roles.intersection(_OPENERS))
         if "FOR" in part.roles and suspect and (not is_range(suspect.node) or not part.roles & {"COMMA", "AND"}):
@@ -163,9 +173,12 @@ def _check_ending(sentence: Sentence, is_definition: set[Part]) -> None:
         if part in is_definition or opens:
             suspect = None
             continue
-        ranged = is_range(part.node) or part.kinds or (part.node.atom and part.node.atom.kind == "DOTS")
+        ranged = (
+            is_range(part.node) or part.kinds or part.kinds_after or (part.node.atom and part.node.atom.kind == "DOTS")
+        )
         if not governed and (not ranged or all(is_range(each.node) for each in sentence.statement)):
             raise part.node.error(unclear)
-        if governed and ("STOP" in part.roles or ("ROW" in part.roles and not ranged)):
+        apart = "ROW" in part.roles or any(joint.text == ";" for joint in part.joints)
+        if governed and ("STOP" in part.roles or (apart and not ranged)):
             raise part.node.error(unclear)
         suspect = part if governed and part.node.kind != "sum" else suspect

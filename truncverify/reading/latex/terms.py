@@ -74,7 +74,7 @@ class Terms:
             left, operator = factors[count - 1], factors[count]
             if operator.kind == "factor":
                 _refuse_juxtaposition(left, operator, factors[count + 1 :], divided)
-                self._refuse_increment(left, operator)
+                self._refuse_operator(left, operator)
             elif divided and operator.token.text == "/":
                 raise operator.error(r"a/b/c may be (a/b)/c or a/(b/c); write \frac")
             count += operator.kind == "OPERATOR"
@@ -87,7 +87,17 @@ class Terms:
             count += bool(sign) + used
         return product
 
-    def _refuse_increment(self, left: Node, right: Node) -> None:
+    def _refuse_operator(self, left: Node, right: Node) -> None:
+        """What looks like a factor may act on its neighbour, or be a word of the text."""
+        known_names = self.naming.constrained | self.naming.values | self.naming.parameters
+        for factor in (left, right):
+            symbol = factor.token.symbol
+            if factor.children[0].kind != "SYMBOL" or symbol.font != "upright":
+                continue
+            is_word = len(symbol.base) > 1 or (symbol.base in "EP" and factor is left)
+            name = self.naming.name(factor.token)
+            if is_word and name not in known_names and name not in self.naming.brackets:
+                raise factor.error(r"this may be a factor, an operator or a word of the text; for a factor write \cdot")
         alone = left.children[0].kind == "SYMBOL" and left.token.symbol == Symbol("Delta") and len(left.children) == 1
         if alone and right.children[0].kind == "SYMBOL" and self.naming.name(left.token) not in self.naming.constrained:
             raise left.error(r"\Delta before a letter may be an increment or a factor; write \cdot, or one letter")
@@ -114,7 +124,9 @@ class Terms:
         atom = factor.children[0]
         if scripts and atom.kind == "group":
             _refuse_hidden_groups([factor])
-        if scripts and (atom.kind == "fraction" or (atom.kind == "group" and len(atom.inside[0].factors) > 1)):
+        if scripts and (
+            atom.kind in ("fraction", "integral", "cases") or (atom.kind == "group" and len(atom.inside[0].factors) > 1)
+        ):
             raise scripts[0].error("this may apply to the whole or to its last part; write brackets")
         for previous, script in zip((atom, *scripts), scripts, strict=False):
             if previous is not atom and (script.kind, previous.kind) not in _SCRIPT_PAIRS:
@@ -194,8 +206,8 @@ class Terms:
             raise token.error(f"an upright {name} is not a variable; a claim is about real numbers")
         if name == "i" and not symbol.font and name not in naming.constrained | naming.values | naming.parameters:
             raise token.error("i may be the imaginary unit or a variable; for a variable, state its range")
-        if symbol.font == "upright" and name in FORMULAS and name not in naming.values:
-            raise token.error(f"{name} needs its argument in brackets")
+        if (symbol.font == "operator" or (symbol.font == "upright" and name in FORMULAS)) and name not in naming.values:
+            raise token.error(f"{name} is a function that is unknown, or that needs its argument in brackets")
         return call("exp", ONE) if symbol.font == "upright" and name == "e" in naming.values else Text(name)
 
     def entries(self, bracket: Node) -> tuple[Node, ...]:
@@ -213,7 +225,8 @@ class Terms:
             return call("abs", self.sum(inner))
         if bracket.token.text != "(" and inner.is_single:
             raise bracket.error("these brackets around one symbol may mean its whole or its fractional part")
-        return Text(self.formula(inner).at(ATOM))
+        value = self.formula(inner)
+        return Text(value.at(ATOM), inner=value.inner or value.text)
 
     def ratio(self, kind: str, top: Text, bottom: Text) -> Text:
         return wording.binomial(top, bottom) if kind == "binom" else infix(top, "/", bottom)
@@ -337,7 +350,8 @@ class Terms:
         value = self.call(function, arguments, head)
         if base:
             radix = self.sum(base.inside[0])
-            value = call("log2", *arguments) if radix.text == "2" else infix(value, "/", call("log", radix))
+            if radix.text != "e" or "e" in self.naming.values:
+                value = call("log2", *arguments) if radix.text == "2" else infix(value, "/", call("log", radix))
         if exponent:
             value = power(value, self.sum(exponent.inside[0]))
         return self.scripted(value, rest[0], after), count + 1

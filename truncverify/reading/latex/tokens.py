@@ -15,8 +15,9 @@ class Space(IntEnum):
     NONE = 0
     BLANK = 1
     THIN = 2
-    WIDE = 3
-    GAP = 4
+    LINE = 3
+    WIDE = 4
+    GAP = 5
 
 
 @dataclass(frozen=True)
