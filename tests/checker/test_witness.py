@@ -43,7 +43,7 @@ def look(statement, *assume, integers=(), **point):
         (f"{UNDECIDED} and x > 0", [], "1", "unknown"),
         (f"{UNDECIDED} and log(x) > 0", [], "-1", "unknown"),
         (f"({UNDECIDED} or log(x) > 0) and x > 0", [], "-1", "unknown"),
-        ("x < 9**9**9**9", [], "1", "unknown"),
+        ("x < 9**(2*9**9**9)", [], "1", "unknown"),
     ],
 )
 def test_the_status_at_a_point(statement, assume, x, status):

@@ -88,7 +88,7 @@ def test_a_long_sum_keeps_its_value_and_stays_shallow():
 
 
 def test_a_huge_power_is_left_unevaluated():
-    assert build("9**9**9**9").op == "pow"
+    assert build("9**9**9").op == "pow"
 
 
 def test_an_integral_binds_its_variable_and_a_derivative_does_not():

@@ -70,6 +70,8 @@ def test_precedence_is_pythons(text):
         ("x\u00a0+\ty\r\n", "x + y"),
         ("x\u200b + \ufeffy", "x + y"),
         ("x ⩽ y ⩾ z", "x <= y >= z"),
+        ("x‐1 ∙ y\u200e ∕ 2", "x - 1*y/2"),
+        ("-Inf < x < infinity", "-oo < x < oo"),
         ("x + 1  # a remark", "x + 1"),
         ("max(x, y,)", "max(x, y)"),
     ],
@@ -97,6 +99,10 @@ def test_typed_forms_read_as_the_clean_one(typed, clean):
         ("x // 2", 3, "unexpected '//'"),
         ("eˣ", 1, "write powers with"),
         ("x²**3", 3, "brackets"),
+        ("log x", 5, "write log(x)"),
+        ("sin²(x)", 5, "write sin(x), with any power after it"),
+        ("√x", 1, "write sqrt(x)"),
+        ("x ＜ 1", 3, "FULLWIDTH LESS-THAN SIGN"),
         ("x.real", 2, "unexpected '.'"),
         ("__import__('os')", 12, "unexpected"),
     ],
@@ -128,6 +134,17 @@ def test_the_limits_are_where_they_are_stated():
     assert build("(1 + 2*" * MAX_NESTING + "x" + ")" * MAX_NESTING).free == {"x"}
     with pytest.raises(InputError, match="longer than"):
         parse("x" * (MAX_LENGTH + 1))
+
+
+@pytest.mark.parametrize("text", ["9**9**9**9", "x**-(9**9**9)", "2**2**2**2**2**2**2", "e**10**1e6"])
+def test_a_vast_exponent_is_refused(text):
+    with pytest.raises(InputError, match="an exponent is limited to 30,000 digits"):
+        build(text)
+
+
+@pytest.mark.parametrize("text", ["9**9**9", "x**(9**-(9**9))", "x**(1/2)**9**9", "x**10**29999", "x**y**9**9"])
+def test_a_vast_power_with_a_modest_exponent_is_read(text):
+    assert build(text).op == "pow"
 
 
 PIECES = [*"xe1()+-*/^<>=,. ²∞", "if", "else", "not", "and", "diff(", "integral(", "min(", "log(", "oo", "1e9"]

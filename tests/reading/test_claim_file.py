@@ -46,6 +46,18 @@ def test_a_claim_is_read_whole(read, content):
     assert claim.text.problem.integers == {"n"}
 
 
+def test_a_latex_claim_shares_its_names_with_the_rest_of_the_file(read):
+    latex = r"latex = '\phi(x, \varepsilon) \le ny, \quad x \ge 0'"
+    [claim] = read(EXAMPLE.replace('statement = "phi(x, alpha) <= n*y"', latex).replace('"alpha > 0"', '"eps > 0"'))
+    assert (claim.text.statement, claim.text.assume) == ("phi(x, eps) <= n*y", ("x >= 0", "eps > 0"))
+    assert (claim.text.problem.integers, claim.expect, claim.reading.latex) == ({"n"}, "false", latex[9:-1])
+
+
+def test_a_folder_gives_files_whose_extension_is_in_capitals(tmp_path):
+    (tmp_path / "CLAIMS.TOML").write_text(GOOD)
+    assert [claim.id for file in read_claim_files([tmp_path]) for claim in file.claims] == ["good"]
+
+
 def test_lenient_forms(read):
     [claim] = read('[[claim]]\nstatement = "n > 0"\nassume = "n > 1"\nintegers = "n"\nexpect = false')
     assert (claim.id, claim.text.assume, claim.text.integers, claim.expect) == ("claims-1", ("n > 1",), ("n",), "false")
@@ -61,6 +73,10 @@ def test_lenient_forms(read):
         ('statement = "x > c"\nlet = { c = nan }', "not a number"),
         ('statement = "x > 0"\nstates = "lemma"', "only with a paper"),
         ('statement = "x > 0"\nid = ["a"]', "'id' must be a string"),
+        ('statement = "y > 0"\n[claim.let]\ny = "x"\nassume = "x > 0"', "'assume' has landed in the table 'let'"),
+        ('statement = "x > 0"\nlatex = true', "give 'statement' or 'latex', not both"),
+        ("latex = 'x > 1/2n'", "latex, column 8: a product after a slash"),
+        ('latex = "x > \\tau"', r"\tau seems to have lost its backslash"),
         ('title = "empty"', "'statement' is missing"),
     ],
 )

@@ -21,7 +21,14 @@ class Parser(argparse.ArgumentParser):
 
 
 def marked(words: Sequence[str]) -> list[str]:
-    return [_VALUE_MARK + word if word.startswith("-") and not _OPTION.fullmatch(word) else word for word in words]
+    return [_VALUE_MARK * _is_value(before, word) + word for before, word in zip(["", *words], words, strict=False)]
+
+
+def _is_value(before: str, word: str) -> bool:
+    """In '--sup -x', what looks like an option is an expression."""
+    if before in ("--sup", "--inf"):
+        return word.startswith("-") and not word.startswith("--")
+    return word.startswith("-") and not _OPTION.fullmatch(word)
 
 
 def text(word: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from functools import partial, reduce
+from math import log10
 
 from truncverify.errors import InputError, suggestion
 from truncverify.expression.graph import INFINITY, ONE, PI, Expr, apply, number, variable
@@ -18,6 +19,7 @@ MAX_DEPTH = 250
 
 CONSTANTS = {"pi": PI, "E": apply("exp", ONE), "e": apply("exp", ONE), "oo": INFINITY, "inf": INFINITY}
 _ALIASES = {"ln": "log", "arcsin": "asin", "arccos": "acos", "arctan": "atan"}
+_OTHER_NAMES = {"log10": "log(x)/log(10)", "Φ": "normal_cdf(x)", "Phi": "normal_cdf(x)", "Γ": "gamma(x)"}
 _SPECIAL_FORMS = ("diff", "integral", "is_integer")
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "<": "lt", "<=": "le", "==": "eq", "!=": "ne"}
 _CONDITIONS = {"lt", "le", "eq", "ne", "and", "or", "not", "true", "false", "is_integer", "defined"}
@@ -65,6 +67,19 @@ def _join(op: str, parts: Sequence[Expr]) -> Expr:
     return apply(op, _join(op, parts[:middle]), _join(op, parts[middle:]))
 
 
+def _digits(expr: Expr) -> float:
+    """About how many digits a number or a tower of numbers has before its point. For anything else, 0."""
+    if expr.op == "neg":
+        return _digits(expr.args[0])
+    if expr.op == "number":
+        return log10(abs(expr.value.numerator)) - log10(expr.value.denominator) if expr.value else 0
+    if expr.op != "pow":
+        return 0
+    base, exponent = expr.args
+    grows = exponent.op == "pow" or (exponent.op == "number" and exponent.value > 0)
+    return _digits(base) * 10 ** min(_digits(exponent), 100) if grows and not expr.free else 0
+
+
 class _Builder:
     def __init__(self, text: str, scope: Scope) -> None:
         self.text, self.scope = text, scope
@@ -110,6 +125,8 @@ class _Builder:
 
     def _power(self, tree: Syntax) -> Expr:
         base, exponent = map(self.value, tree.children)
+        if _digits(exponent) > MAX_DECIMAL_EXPONENT:
+            raise self.error(tree.children[1], f"an exponent is limited to {MAX_DECIMAL_EXPONENT:,} digits")
         return apply("exp", exponent) if base is CONSTANTS["E"] else base**exponent
 
     def _sum(self, tree: Syntax) -> Expr:
@@ -166,7 +183,8 @@ class _Builder:
             return apply(name, *self.arguments(tree, 1, 1))
         if name not in FORMULAS:
             known = [*FORMULAS, *_SPECIAL_FORMS, *self.scope.function_names()]
-            hint = suggestion(name, known) or f"; for a product, write '{name}*('"
+            nearest = f"; did you mean '{_OTHER_NAMES[name]}'?" if name in _OTHER_NAMES else suggestion(name, known)
+            hint = nearest or f"; for a product, write '{name}*('"
             raise self.error(tree, f"unknown function '{name}'{hint}")
         defaults = list(FORMULAS[name].defaults.values())
         given = self.arguments(tree, defaults.count(""), len(defaults))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from truncverify.errors import InputError
+from truncverify.formulas import FORMULAS
 
 MAX_LENGTH = 200_000
 MAX_NESTING = 60
@@ -17,15 +18,17 @@ _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _FROM_SUPERSCRIPT = str.maketrans(_SUPERSCRIPTS + "⁻", "0123456789-")
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _TOKEN = re.compile(
-    rf"""(?P<space>[\s\u200b\u2060\ufeff]+|\#[^\n]*)
-    |(?P<number>(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][-+−–]?{_DIGITS})?)
+    rf"""(?P<space>[\s\u200b\u200e\u200f\u2060\ufeff]+|\#[^\n]*)
+    |(?P<number>(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][-+−–‐‑‒]?{_DIGITS})?)
     |(?P<superscript>⁻?[{_SUPERSCRIPTS}]+)
     |(?P<name>[^\W\d](?:(?![{_SUPERSCRIPTS}])\w)*|∞)
     |(?P<symbol>\*\*|//|[<>=!]=|=[<>]|.)""",
     re.VERBOSE | re.DOTALL,
 )
-_SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "·": "*", "⋅": "*", "×": "*", "^": "**", "π": "pi", "∞": "oo"}
-_SPELLINGS |= {"⩽": "<=", "⩾": ">=", "≦": "<=", "≧": ">=", "∗": "*", "÷": "/", "–": "-"}
+_SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!=", "·": "*", "⋅": "*", "×": "*", "^": "**", "π": "pi", "∞": "oo"}
+_SPELLINGS |= {"⩽": "<=", "⩾": ">=", "≦": "<=", "≧": ">=", "∗": "*", "÷": "/", "∙": "*", "•": "*", "∕": "/"}
+_SPELLINGS |= dict.fromkeys(["Inf", "INF", "infty", "infinity", "Infinity"], "oo")
+_DASHES = str.maketrans(dict.fromkeys("−–‐‑‒", "-"))
 _POWER_NEXT = re.compile(rf"\s*(\*\*|[\^⁻{_SUPERSCRIPTS}])")
 _KEYWORDS = ("and", "or", "not", "if", "else")
 _RELATIONS = ("<=", "<", ">=", ">", "==", "!=")
@@ -38,7 +41,14 @@ _ADVICE = {
     "!": "write factorial(n), or '!=' for 'not equal'",
     "[": "use round brackets",
     "{": "use round brackets",
-    "\\": "this is not LaTeX; write log(x), sqrt(x), alpha",
+    "\\": "this is not LaTeX; write log(x), sqrt(x), alpha, or ask for LaTeX with --latex or the key 'latex'",
+    "$": "this is not LaTeX; ask for that with --latex or the key 'latex'",
+    "√": "write sqrt(x)",
+    "∈": "write an interval as in '0 <= x < 1'",
+    "∧": "write 'and'",
+    "∨": "write 'or'",
+    "%": "write a percentage as a number; there is no remainder operator",
+    "—": "this is a long dash; write '-'",
     ",": "a decimal takes a point, and conditions are joined by 'and'",
     "'": "write diff(f, x) for a derivative",
 }
@@ -92,7 +102,7 @@ def _tokens(text: str) -> list[_Token]:
                 raise InputError(f"cannot read '{match.group()}' as a name; write powers with '**'", text, offset)
             tokens.append(_Token("symbol" if word in _KEYWORDS else "name", word, offset))
         elif kind != "space":
-            tokens.append(_Token(kind, _SPELLINGS.get(word, word).replace("−", "-").replace("–", "-"), offset))
+            tokens.append(_Token(kind, _SPELLINGS.get(word, word).translate(_DASHES), offset))
     return [*tokens, _Token("end", "", len(text))]
 
 
@@ -116,8 +126,13 @@ class _Parser:
         if token.kind == "end":
             return InputError(f"the text ends where {wanted} should follow", self.text, token.offset)
         advice = _ADVICE.get(token.text, f"expected {wanted}")
+        earlier = [before.text for before in self.tokens[max(0, self.index - 3) : self.index]]
+        function = next((name for name in earlier[::-2] if name in FORMULAS or name == "ln"), None)
         if token.kind != "symbol" or token.text == "(":
-            advice += "; a product needs '*'"
+            called = function and (function == earlier[-1] or earlier[-2] == "**")
+            advice += f"; write {function}(x), with any power after it" if called else "; a product needs '*'"
+        elif not token.text.isascii() and token.text not in _ADVICE:
+            advice += f", not {unicodedata.name(token.text[0], 'this character')}"
         return InputError(f"unexpected {token.text!r}: {advice}", self.text, token.offset)
 
     def nested(self, rule: Callable[[], Syntax]) -> Syntax:

@@ -9,6 +9,7 @@ from functools import cached_property
 from truncverify.errors import InputError, suggestion
 from truncverify.expression.graph import TRUE, Expr, conjuncts
 from truncverify.expression.syntax import parse
+from truncverify.reading.look_alikes import refuse_look_alikes
 from truncverify.reading.names import Definition, Names
 
 MAX_VARIABLES = 200
@@ -59,6 +60,7 @@ class ClaimText:
         ]
         assumptions = dict.fromkeys(part for whole in conditions for part in conjuncts(whole) if part is not TRUE)
         variables = sorted(statement.free.union(*(condition.free for condition in conditions)))
+        refuse_look_alikes(names.mentioned, names.value_names())
         if len(variables) > MAX_VARIABLES:
             raise InputError(f"a claim may have at most {MAX_VARIABLES} variables")
         integers = frozenset(_integer_name(text, sorted(names.mentioned)) for text in self.integers)

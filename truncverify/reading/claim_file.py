@@ -77,7 +77,7 @@ def read_claim_files(
     paths = [Path(path) for path in paths]
     for path in paths:
         # Unlike Path.is_dir, this does not raise on a name that the system refuses.
-        candidates = sorted(path.rglob("*.toml")) if os.path.isdir(path) else [path]
+        candidates = sorted(path.rglob("*.[tT][oO][mM][lL]")) if os.path.isdir(path) else [path]
         if os.path.isdir(path) and all(file.name == PAPER_FILE for file in candidates):
             on_error(InputError("no claim files here", place=str(path)))
         for file in candidates:
@@ -171,10 +171,18 @@ def _read_claim_file(path: Path, places: dict[str, str]) -> ClaimFile:
 
 
 def _read_define(table: Table) -> dict[str, str]:
-    define = table.mapping("define")
+    define = _names(table, "define")
     for head, text in define.items():
         read_definition(head, text, "define")
     return define
+
+
+def _names(table: Table, key: str) -> dict[str, str]:
+    """TOML puts every line below a table's header into that table, where an assumption would pass for a name."""
+    names = table.mapping(key)
+    if strays := sorted(names.keys() & {"statement", "latex", "assume", "integers", "expect"}):
+        raise InputError(f"'{strays[0]}' has landed in the table '{key}'; move it up, under its [[claim]]")
+    return names
 
 
 def _overriding(inherited: Mapping[str, str], own: Mapping[str, str]) -> dict[str, str]:
@@ -193,7 +201,7 @@ def _read_claim(blank: Claim, table: Table, define: Mapping[str, str], paper: Pa
     if "latex" in table and "statement" in table:
         raise InputError("give 'statement' or 'latex', not both; 'latex' holds the statement, in single quotes")
     statement = table.text("latex" if "latex" in table else "statement", required=True)
-    text = ClaimText(statement, table.texts("assume"), table.mapping("let"), define, table.texts("integers"))
+    text = ClaimText(statement, table.texts("assume"), _names(table, "let"), define, table.texts("integers"))
     for key in ("states", "supports"):
         table.choice(key, [result.id for result in paper.results] if paper else [])
     descriptions: dict[str, Any] = {key: table.text(key) for key in _DESCRIPTIONS}

@@ -210,5 +210,7 @@ def _assumed(name: str, symbol: Any) -> list[str]:
         conditions.append(f"{name} {_SIGNS.get(sign, '!= 0')}")
     implied = sympy.Symbol(name, **stated).assumptions0
     if lost := sorted(fact for fact, holds in real.assumptions0.items() if implied.get(fact) != holds):
-        raise InputError(f"a claim cannot state what the symbol '{symbol.name}' assumes about being {lost[-1]}")
+        raise InputError(
+            f"a claim cannot state what the symbol '{symbol.name}' assumes about being {' or '.join(lost)}"
+        )
     return conditions

@@ -82,6 +82,9 @@ class Names(Scope):
     def function_names(self) -> list[str]:
         return [name for name, called in self._definitions if called]
 
+    def value_names(self) -> list[str]:
+        return [name for name, called in self._definitions if not called]
+
     def _call(self, entry: Definition, arguments: list[Expr]) -> Expr:
         names = [_parameter(name).value for name in entry.parameters or ()]
         return substitute(self._body(entry), dict(zip(names, arguments, strict=True)))

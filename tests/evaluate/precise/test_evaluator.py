@@ -133,7 +133,7 @@ def test_the_undefined_part_is_named(text, part):
     assert raised.value.expr is read(part)
 
 
-@pytest.mark.parametrize("text", ["9**9**9**9", "exp(exp(exp(100)))", "factorial(9**9**9)", "(-1)**(9**9**9)"])
+@pytest.mark.parametrize("text", ["9**(2*9**9**9)", "exp(exp(exp(100)))", "factorial(9**9**9)", "(-1)**(2*9**9**9)"])
 def test_an_enormous_value_is_unknown_without_hanging(text):
     with pytest.raises(Unknown):
         enclose(read(text), {}, 53)

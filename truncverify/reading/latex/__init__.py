@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from truncverify.errors import InputError
-from truncverify.reading.claim import Claim
+
+if TYPE_CHECKING:
+    from truncverify.reading.claim import Claim
 
 
 def from_latex(claim: Claim) -> Claim:

@@ -175,8 +175,9 @@ def _paired(items: list[_Item]) -> list[_Item]:
     bars = [item.token for item in items if item.kind == "BAR"]
     if not bars:
         return items
-    # Only where nothing else fits is x|-y| a product.
-    ways = _pairings(items, signed=False) or _pairings(items, signed=True)
+    ways = _pairings(items, _DEEPEST_BARS)
+    if len(ways) > 1 and _are_plainly_side_by_side(items):
+        ways = _pairings(items, 1) or ways
     if len(ways) != 1:
         cause = "these bars can be paired in two ways" if ways else "an unclosed bar: these bars do not pair up"
         raise bars[0].error(rf"{cause}; write \lvert and \rvert")
@@ -194,7 +195,15 @@ def _paired(items: list[_Item]) -> list[_Item]:
     return stack[0].inside
 
 
-def _pairings(items: list[_Item], *, signed: bool) -> list[str]:
+def _are_plainly_side_by_side(items: list[_Item]) -> bool:
+    """Nobody looks for bars within bars in |x| - 2|y| or |a||b| + |c||d|, but |a|b|c| and |a|x| - b| may have them."""
+    kinds = [item.kind for item in items if item.kind != "SUPERSCRIPT"]
+    bars = [index for index, kind in enumerate(kinds) if kind == "BAR"]
+    apart = all(kinds[index + 1] in ("BAR", "SIGN", "OPERATOR") for index in bars[1:-1:2])
+    return apart and not any(kinds[index + 1] == "SIGN" and kinds[index - 1] in _ENDS for index in bars[2:-1:2])
+
+
+def _pairings(items: list[_Item], deepest: int) -> list[str]:
     """Up to two ways to open and close the bars. A state is the open bars' sizes, and whether an operand just ended."""
     states: dict[tuple[tuple[str, ...], bool], list[str]] = {((), False): [""]}
     for item, following in zip(items, [*(item.kind for item in items[1:]), ""], strict=True):
@@ -203,8 +212,8 @@ def _pairings(items: list[_Item], *, signed: bool) -> list[str]:
             moves = [] if item.kind == "BAR" else [(sizes, item.kind in _ENDS, "")]
             if item.kind == "BAR" and ended and sizes[-1:] == (item.token.text,):
                 moves.append((sizes[:-1], True, ">"))
-            can_start = following in _STARTS or following == "BAR" or (following == "SIGN" and (signed or not ended))
-            if item.kind == "BAR" and can_start and len(sizes) < _DEEPEST_BARS:
+            can_start = following in _STARTS or following in ("BAR", "SIGN")
+            if item.kind == "BAR" and can_start and len(sizes) < deepest:
                 moves.append(((*sizes, item.token.text), False, "<"))
             for next_sizes, next_ended, move in moves:
                 found = reached.setdefault((next_sizes, next_ended), [])
@@ -238,6 +247,7 @@ def _mark_differentials(items: list[_Item]) -> list[_Item]:
             and item.kind == "FRACTION"
             and _is_differential(pair[0].inside[-2:])
             and not _is_differential(pair[1].inside[:2])
+            and all(part.kind != "INTEGRAL" for part in pair[0].inside)
         ):
             *numerator, _, variable = pair[0].inside
             one = _Item(replace(item.token, kind="NUMBER", text="1"))
@@ -291,7 +301,7 @@ def _case(row: list[_Item]) -> list[_Item]:
     for before, comma, after in zip(condition, condition[1:], condition[2:], strict=False):
         if (before.kind, comma.kind, after.kind) == ("SYMBOL", "COMMA", "SYMBOL"):
             raise comma.token.error(r"this comma may join two variables or two conditions; write \text{ and }")
-    condition = [item.changed(kind="AND") if item.kind == "COMMA" else item for item in condition]
+    condition = [item.changed(kind="AND", text="and") if item.kind == "COMMA" else item for item in condition]
     mark = _Item(replace(row[split].token, kind="WHEN" if condition else "OTHERWISE"))
     return [*_tidy(row[:split]), mark, *_tidy(condition), _Item(replace(mark.token, kind="ROW"))]
 

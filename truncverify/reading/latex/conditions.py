@@ -26,7 +26,8 @@ class Conditions:
         if node.kind == "sum":
             return self.terms.sum(node)
         if node.kind == "negation":
-            return negation(self.formula(node.children[1]))
+            with self.terms.nested(node):
+                return negation(self.formula(node.children[1]))
         if node.kind == "comparison":
             return joined("and", self.comparison(node.children))
         words = {word.token.text for word in node.children[1::2]}

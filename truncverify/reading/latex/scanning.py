@@ -36,7 +36,7 @@ _REMARK = re.compile(r"[\s~]*[(\[]?\s*(?:by|using|from|see|cf)\b[^<>=$\\]*(?:\\(
 _NAMED_STEP = re.compile(r"[\s~]*\([A-Z][-–A-Za-z0-9.'~ ]+\)[\s.,]*")
 _HYPOTHESIS = re.compile(r"\b(?:for|if|when|whenever|where|assum|provided|positive|negative|integer|real)", re.I)
 _EQUATION_NUMBER = re.compile(
-    r"\((?:(?:[A-Z]\.)?[0-9]+(?:\.[0-9]+)*|\*+|\\star|\\ast|\\dagger)\)(?=[\s.,]*(?:\Z|\$|\\\\|\\\]|\\end\b|\\label\b"
+    r"\((?:(?:[A-Z]\.)?[0-9]+(?:\.[0-9]+)*|\*+|\\star|\\ast|\\dagger)\)(?=[\s.,]*(?:\Z|\$|\\\\|\\[])]|\\end\b|\\label\b"
     r"|\\text|for\b|where\b|and\b|if\b|when))"
 )
 _STEP_LABEL = re.compile(r"\(\s*[\w.]{1,8}\s*\)|\?|\\(?:eq)?ref\{[^{}]*\}|\(\\ref\{[^{}]*\}\)|[A-Z][A-Za-z -]+")

@@ -40,7 +40,7 @@ class Terms:
         self._depth = self._series_terms = 0
 
     @contextmanager
-    def _nested(self, node: Node) -> Iterator[None]:
+    def nested(self, node: Node) -> Iterator[None]:
         self._depth += 1
         if self._depth > MAX_NESTING:
             raise node.error(TOO_DEEP)
@@ -105,7 +105,7 @@ class Terms:
     def operand(self, factors: Factors) -> tuple[Text, int]:
         """The first factor with the arguments that it takes, and how many factors that is."""
         first, atom = factors[0], factors[0].children[0]
-        with self._nested(first):
+        with self.nested(first):
             if atom.kind == "FUNCTION":
                 return self.applied(Function(atom.token.text), factors)
             if atom.kind == "SERIES":
