@@ -11,7 +11,7 @@ from truncverify.algebra.signs import ANY, NONE, NONNEGATIVE, NONZERO, POSITIVE,
 from truncverify.algebra.special import TABLE
 from truncverify.algebra.terms import PI, ZERO, Atom, Term, symbol
 from truncverify.checker.context import Fact
-from truncverify.checker.goal import ABSURD, Goal, require
+from truncverify.checker.goal import ABSURD, Goal, is_whole, require
 from truncverify.expression.graph import fresh_name
 
 
@@ -119,7 +119,8 @@ def periodic(goal: Goal, variable: str, period: Term) -> list[Goal]:
     require(repeats(goal.target.term, variable, period), "the term may not have this period")
     others = goal.context.keeping(lambda each: variable not in each.free)
     once = others.adding([Fact(here, NONNEGATIVE), Fact(period - here, NONNEGATIVE)])
-    return [*goal.defining(period), goal.asking(period, POSITIVE), Goal(once, goal.target, goal.integers - {variable})]
+    integers = goal.integers if is_whole(period, frozenset()) else goal.integers - {variable}
+    return [*goal.defining(period), goal.asking(period, POSITIVE), Goal(once, goal.target, integers)]
 
 
 def repeats(term: Term, variable: str, period: Term) -> bool:

@@ -21,6 +21,7 @@ class PartCovering(Covering):
     def __init__(self, problem: Problem, condition: Expr, first: Box, spend: Callable[[int], None]) -> None:
         coupled = [each for each in problem.assumptions if len(each.free) > 1 or not _is_bound(each)]
         super().__init__(first, sorted(condition.free.union(*(each.free for each in coupled))), bool(coupled))
+        self.is_bounded = all(first.sides[name].bounded for name in self.names)
         self.problem, self.condition, self.spend = problem, condition, spend
 
     def look(self, box: Box) -> tuple[str | None, Mapping[str, arb]]:

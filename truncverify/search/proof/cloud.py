@@ -98,7 +98,8 @@ class Cloud:
         if np.isfinite(low) and np.isfinite(high):
             values = low + (high - low) * size / (1 + size)
         elif np.isfinite(low) or np.isfinite(high):
-            values = low + size if np.isfinite(low) else high - size
+            end, side = (low, 1) if np.isfinite(low) else (high, -1)
+            values = end + side * size * np.where(flip | (abs(end) > 1e9), max(abs(end), 1), 1)
         else:
             values = np.where(flip, size, -size)
         return np.asarray(np.rint(values) if name in self.integers else values)

@@ -15,7 +15,7 @@ from truncverify.search.proof.tactics import Tactic
 _PER_STEP, _PER_FURTHER_GOAL = 0.05, 0.12
 _IMPATIENCE = 0.35
 """How much harder a move looks each time that the work spent on it grows by a factor of e."""
-_FIRST_WORK, _HEAD_START, _BY_BOXES = 300, 3000, 20.0
+_FIRST_WORK, _HEAD_START, _BY_BOXES, _WITHOUT_BOUNDS = 300, 3000, 20.0, 8
 
 
 def difficulty(goal: Goal) -> float:
@@ -88,10 +88,11 @@ class Node:
     work_on_boxes: int = 0
 
     def is_turn_of_boxes(self, chosen: Option | None) -> bool:
-        """They get half of the work, after a head start for algebra, whose proofs say more."""
+        """On a bounded region they get half of the work, after a head start for algebra, whose proofs say more."""
         if chosen is None:
             return not self.tactics
-        return sum(option.work for option in self.options) > _HEAD_START + self.work_on_boxes
+        weight = 1 if all(each.is_bounded for each in self.coverings) else _WITHOUT_BOUNDS
+        return sum(option.work for option in self.options) > _HEAD_START + weight * self.work_on_boxes
 
     def choose(self) -> Option | None:
         """Update ``distance`` and give the option to work on, or None to consult the next tactic."""

@@ -9,7 +9,7 @@ from truncverify.algebra import functions
 from truncverify.algebra.calculus import substitute
 from truncverify.algebra.factoring import factor, single_atom
 from truncverify.algebra.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, opposite, plus
-from truncverify.algebra.terms import ONE, Singular, Term
+from truncverify.algebra.terms import ONE, ZERO, Singular, Term
 from truncverify.checker.context import Context, Fact
 from truncverify.checker.goal import all_conditions
 from truncverify.search.proof.plans import Move, Next, Plan, cases, have, have_all, increasing, plan
@@ -87,6 +87,11 @@ def invert_facts(position: Position) -> Iterator[Move]:
     context = position.context
     for term, signs in position.inequalities:
         each, *others = [each for each in term.atoms if each.free] or term.atoms
+        if _is_log_of_ratio(term) and term.free <= position.term.free:
+            gained = Fact(context.resolve(functions.exp(term)) - 1, signs)
+            if not context.shows(gained) and not any(each.kind == "abs" for each in gained.term.atoms):
+                yield Move(0, increasing("exp", term, ZERO, signs, inverse=False), forced=True, equivalent=True)
+                return
         if others or each.kind not in ("log", "exp") or not each.free & position.term.free:
             continue
         step = common_step(each, term)
@@ -98,6 +103,14 @@ def invert_facts(position: Position) -> Iterator[Move]:
                 if not context.shows(Fact(gained, signs)):
                     yield Move(0, increasing(undo, left, right, signs, inverse=False), forced=True, equivalent=True)
                     return
+
+
+def _is_log_of_ratio(term: Term) -> bool:
+    return (
+        len(term) == 2
+        and all(each.kind == "log" for each in term.atoms)
+        and all(len(monomial) == 1 and min(monomial)[1] == 1 and abs(c) == 1 for monomial, c in term.ordered)
+    )
 
 
 def contradict(position: Position) -> Iterator[Move]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from truncverify.algebra.terms import PI, ZERO, symbol
+from truncverify.checker.goal import is_whole
 from truncverify.checker.rules.calculus import repeats
 from truncverify.search.proof.plans import Move, plan
 from truncverify.search.proof.position import Position, over
@@ -23,6 +24,6 @@ def one_period(position: Position) -> Iterator[Move]:
             alone = all(
                 term.all_atoms == symbol(name).all_atoms for term in position.context.facts if name in term.free
             )
-            free = alone and name not in position.goal.integers
+            free = alone and (name not in position.goal.integers or is_whole(period, frozenset()))
             yield Move(0 if free else 2, plan("periodic", variable=name, period=period), forced=free)
             return

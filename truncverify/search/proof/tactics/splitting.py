@@ -57,6 +57,9 @@ def on_facts(position: Position) -> Iterator[Move]:
             side = cloud.sign(term)
             if len(context.signs(term)) > 1 and (not side or set(term.atoms) <= set(position.term.all_atoms)):
                 yield Move(2, have(term * side, POSITIVE)) if side else Move(1, cases(term, POSITIVE))
+                if not side:
+                    # The others can wait, rather than be tried in every order.
+                    return
         elif len(factors := factor(term).factors) > 1:
             base = next((base for base, _ in factors if len(context.signs(base)) > 1), None)
             if base is not None:

@@ -11,7 +11,7 @@ import numpy as np
 from truncverify.algebra import functions
 from truncverify.algebra.calculus import derivative, substitute
 from truncverify.algebra.factoring import factor, vanishes
-from truncverify.algebra.signs import NONNEGATIVE
+from truncverify.algebra.signs import NONNEGATIVE, NONZERO
 from truncverify.algebra.terms import PI, Monomial, Term, Unsupported, constant, exponent, symbol, total
 from truncverify.search.proof.numerics import Array, Points
 from truncverify.search.proof.plans import PROGRESS, Move, cases
@@ -146,7 +146,9 @@ def at_zeros(position: Position) -> Iterator[Move]:
         turning = _turning_points(position, name)
         for value in dict.fromkeys([*_likely_zeros(position, name), *turning]):
             gap = symbol(name) - value
-            if (key := factor(gap).factors) in seen or len(cloud.signs(gap)) < 2:
+            # A turning point may lie far beyond the sample points.
+            is_far = value in turning and len(position.variables) == 1 and position.context.signs(gap) >= NONZERO
+            if (key := factor(gap).factors) in seen or (len(cloud.signs(gap)) < 2 and not is_far):
                 continue
             seen.add(key)
             position.spend(10 + len(position.term) // 2)
