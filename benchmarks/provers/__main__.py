@@ -2,9 +2,11 @@
 
 import argparse
 import json
+import os
 import platform
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
@@ -68,7 +70,13 @@ def show(name: str, match: Match) -> None:
 
 
 def readable_claims(paths: list[Path]) -> list[Claim]:
-    claims = [claim for file in read_claim_files(paths) for claim in file.claims]
+    """Files are read one by one, so two may use the same id."""
+    claims = [
+        replace(claim, id=f"{path}:{claim.id}") if len(paths) > 1 else claim
+        for path in paths
+        for file in read_claim_files([path])
+        for claim in file.claims
+    ]
     for claim in claims:
         if claim.error:
             raise claim.error
@@ -81,7 +89,8 @@ def readable_claims(paths: list[Path]) -> list[Claim]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="provers", description=__doc__)
-    parser.add_argument("files", nargs="*", type=Path, default=[Path(__file__).parents[1] / "claims"])
+    files = [Path(os.path.relpath(path)) for path in sorted(Path(__file__).parents[1].glob("claims/*.toml"))]
+    parser.add_argument("files", nargs="*", type=Path, default=files)
     parser.add_argument("--timeout", type=float, default=5, help="seconds for each claim (default: 5)")
     parser.add_argument("--rounds", type=int, default=3, help="times that a settled claim is run (default: 3)")
     parser.add_argument("--peer", action="append", choices=PEERS, help="repeatable (default: all)")

@@ -60,14 +60,16 @@ class _Decision:
         attempt = self.attempt()
         if (proved := attempt.search(min(_FIRST_WORK, work))) is not None:
             return self.cross_checked(self.stored(proved))
-        for stage in (refuter.quick, refuter.standard, refuter.deep):
+        if finding := refuter.quick():
+            return self.found(finding)
+        for stage, allowed in ((refuter.standard, min(2 * _FIRST_WORK, work)), (refuter.deep, work)):
             if finding := stage():
                 return self.found(finding)
             self.progress(Result(Claim(self.text), Verdict.UNDECIDED, evidence=refuter.evidence()))
-        if attempt.point is None and refuter.admissible_point() is not None:
-            attempt = self.attempt()
-        if (proved := attempt.search(work)) is not None:
-            return self.cross_checked(self.stored(proved))
+            if attempt.point is None and refuter.admissible_point() is not None:
+                attempt = self.attempt()
+            if (proved := attempt.search(allowed)) is not None:
+                return self.cross_checked(self.stored(proved))
         if (points := attempt.prover.stubborn_points()) and (finding := refuter.search_near(points)):
             return self.found(finding)
         return attempt.noted(self.undecided(attempt))
