@@ -44,6 +44,8 @@ log(1+x) <= x for x > 0 → log(1 + x) <= x; x > 0
 n! \ge \sqrt{2\pi n}\, n(n/e)^n → factorial(n) >= sqrt(2*pi*n)*n*(n/e)**n
 \sqrt2 x + \sqrt[4]{x} > \sqrt[3]{x} → sqrt(2)*x + x**(1/4) > (x**(1/3) if x >= 0 else -(-x)**(1/3))
 \sqrt[3]{abc} \le a + b + c, \quad a,b,c \ge 0 → (a*b*c)**(1/3) <= a + b + c; a >= 0; b >= 0; c >= 0
+g(-x) < 0 \text{ for } x > 0, g(x) := \sqrt[3]{x} → ((-x)**(1/3) if -x >= 0 else -(--x)**(1/3)) < 0; x > 0
+𝑥 \le 2 \quad {\rm for}\ x < 1 \tag{by Lemma 2} → x <= 2; x < 1
 \binom{n}{2} \le n^2 → n*(n - 1)/factorial(2) <= n**2
 (x)_+^2 \ge \mathbb{1}\{x > 1\} + \mathbf{1}_{y>0} → max(x, 0)**2 >= (1 if x > 1 else 0) + (1 if y > 0 else 0)
 \int_0^x e^{-t^2}\,dt \le \int_1^x \frac{\mathrm{d}t}{t} → integral(exp(-t**2), t, 0, x) <= integral(1/t, t, 1, x)
@@ -93,6 +95,11 @@ a/b/c > 0 → may be (a/b)/c or a/(b/c)
 \log 1/\delta > 0 → may divide the log or its argument
 \log x \, y > 0 → may be inside the log or a factor after it
 \sin x (1 + x) > 0 → may be inside the sin
+\cos\theta x > 0 → may be inside the cos
+\log n\epsilon > 0 → may be inside the log
+\ln 2\cosh x > 0 → may be inside the ln
+x^2 > 0 \tag{$x > 0$} → may hold an assumption
+x^2 > 0 \text{ for } x = 1, x = 2 \text{ or } x = 3 → may mean 'and' or 'or'
 \log(1+x)^2 \le x → may apply to the log or to its argument
 \log{(1+x)}^2 \le x → may apply to the log or to its argument
 \sin^{-1} x \le x → inverse function or a power
@@ -223,6 +230,11 @@ def test_an_assumption_is_refused_at_its_own_place(assumption, message):
 def test_a_backslash_lost_to_an_escape_is_noticed(latex):
     with pytest.raises(InputError, match="lost its backslash"):
         read_latex(ClaimText(latex))
+
+
+def test_a_name_that_may_be_meant_as_defined_is_pointed_out():
+    _, reading = read_latex(ClaimText(r"\kappa = L/\mu \ge 1"))
+    assert reading.conventions == ("kappa is a free variable; to define it, write :=",)
 
 
 def test_what_was_taken_for_granted_is_said():

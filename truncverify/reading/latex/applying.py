@@ -94,10 +94,16 @@ def bare_argument(name: str, factors: Sequence[Node]) -> int:
     while count < len(factors) and factors[count].kind == "factor" and not is_function_command(factors[count]):
         count += 1
     run = factors[:count]
-    leads = name in _TRIGONOMETRIC or run[0].children[0].kind == "NUMBER"
+    numbered = run[0].children[0].kind == "NUMBER"
+    customary = numbered or name in _TRIGONOMETRIC
+    after = factors[count].token if count < len(factors) and is_function_command(factors[count]) else None
+    if numbered and count == 1 and after and after.text != name and after.text not in ("log", "ln"):
+        raise after.error(f"this may be inside the {name} or a factor after it; put the argument in brackets")
     for left, right in pairwise(run):
-        after_command = leads and left.token.text.startswith("\\")
-        close = right.token.space <= (Space.BLANK if after_command else Space.NONE)
+        # The space in \sin \pi x only ends the command.
+        needs_space = customary and left.token.symbol.base in ("pi", "omega")
+        close = right.token.space <= (Space.BLANK if needs_space else Space.NONE)
+        close = close and (customary or (len(right.token.text) == 1 and not right.children[1:]))
         plain = len(left.children) == 1 and left.children[0].kind in ("NUMBER", "SYMBOL")
         if not (close and plain and right.children[0].kind == "SYMBOL" and right.token.symbol.base != "e"):
             raise right.error(f"this may be inside the {name} or a factor after it; put the argument in brackets")

@@ -21,6 +21,12 @@ _IN_INDEX = {"+": "plus", "-": "minus", "/": "over", "*": "star", "'": "prime"} 
 _SUBSCRIPT_DIGITS = re.compile("[₀-₉]+")
 
 
+def _is_plain_letter(letter: str) -> bool:
+    """Text copied from a PDF has italic letters. Bold or raised ones mean something else."""
+    styled = re.search("<su|<font", unicodedata.decomposition(letter))
+    return not styled or unicodedata.name(letter).startswith("MATHEMATICAL ITALIC")
+
+
 class Lettering:
     def __init__(self, spans: Spans) -> None:
         self.spans, self.text = spans, spans.text
@@ -58,7 +64,7 @@ class Lettering:
     def _letter(self, at: int, end: int) -> tuple[Symbol, int] | None:
         piece = self.spans.piece(at, end)
         after, name = at + len(piece), piece.removeprefix("\\")
-        if len(piece) == 1 and piece.isalpha() and not re.search("<su|<font", unicodedata.decomposition(piece)):
+        if len(piece) == 1 and piece.isalpha() and _is_plain_letter(piece):
             name = unicodedata.normalize("NFKC", piece)
             return (Symbol(LETTERS.get(name, name)), after) if name.isascii() or name in LETTERS else None
         if piece == "ℓ" or name in VARIANTS or name in LETTERS.values():

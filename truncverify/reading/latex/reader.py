@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from truncverify.errors import InputError
 from truncverify.expression.build import CONSTANTS, is_function
@@ -20,7 +21,6 @@ from truncverify.reading.latex.scanning import scan
 from truncverify.reading.latex.sentence import Part, Sentence, divide, parts_of
 from truncverify.reading.latex.symbols import is_one_symbol, look
 from truncverify.reading.latex.tokens import Source, Token
-from truncverify.reading.signs import evidently_nonnegative
 from truncverify.reading.wording import Text
 
 
@@ -118,8 +118,10 @@ class _Reader:
                 part.opener = part.opener or "FOR"
         self._refuse_loose_ranges(sentence)
         assume = [*(text.text for each in lists for text in self._assumptions(each)), *self.given.assume]
-        self.conditions.terms.is_nonnegative = lambda value: evidently_nonnegative(value.text, assume)
+        self.conditions.terms.assumed = assume
         statement = self._statement(sentence.statement)
+        self._note_lone_name(sentence.statement[0])
+        self.conditions.terms.assumed = []
         let = {**self.given.let, **{head.text: self._body(head) for head in self.heads.values()}}
         self._refuse_stray_indices([statement.text, *assume, *let.values()])
         whole = {f"is_integer({name})": name for name in names_in(*map(parse, assume)) - naming.values - {*CONSTANTS}}
@@ -131,6 +133,10 @@ class _Reader:
 
     def _assumptions(self, parts: Sequence[Part]) -> Iterable[Text]:
         _refuse_and_beside_or(parts)
+        for last, part in pairwise(parts):
+            alike = self.naming.mentioned(last.node) == self.naming.mentioned(part.node)
+            if part.is_listed and part.node.kind == "connected" and last.node.kind == "comparison" and alike:
+                raise part.joints[0].error("in 'A, B or C' the comma may mean 'and' or 'or'; write the word")
         run: list[Part] = []
         for part in parts:
             if head := self.heads.get(part):
@@ -164,6 +170,14 @@ class _Reader:
         body = head.body
         bracketed = body.atom and body.atom.kind == "bracket" and body.token.text == "(" and len(body.atom.inside) == 1
         return self.conditions.formula(body.atom.inside[0] if body.atom and bracketed else body).text
+
+    def _note_lone_name(self, part: Part) -> None:
+        sides = part.node.children
+        if part.node.kind == "comparison" and sides[0].is_letter and sides[1].token.text == "==":
+            name = self.naming.name(part.node.token)
+            uses = sum(token.kind == "SYMBOL" and self.naming.name(token) == name for token in self.tokens)
+            if uses == 1 and name not in self.naming.values | self.naming.constrained | CONSTANTS.keys():
+                self.naming.notes[f"{name} is a free variable; to define it, write :="] = None
 
     def _refuse_words(self) -> None:
         """TeX sets 'cost' as a product of four letters, but its author did not mean one."""

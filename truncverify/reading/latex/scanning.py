@@ -34,7 +34,10 @@ _PHRASE = re.compile(
 _ARTICLE = re.compile(r"an?\s+(?=real|integer|positive|non|neg|natural|whole)")
 _REMARK = re.compile(r"[\s~]*[(\[]?\s*(?:by|using|from|see|cf)\b[^<>=$\\]*(?:\\(?:eqref|ref|cite)\b[^<>=$\\]*)*", re.I)
 _NAMED_STEP = re.compile(r"[\s~]*\([A-Z][-–A-Za-z0-9.'~ ]+\)[\s.,]*")
-_HYPOTHESIS = re.compile(r"\b(?:for|if|when|whenever|where|assum|provided|positive|negative|integer|real)", re.I)
+_HYPOTHESIS = re.compile(
+    r"[<>≤≥]|\\(?:[lg]eq?|in|forall)(?![a-z])|\b(?:for\b|if\b|when|where|assum|provided|positive|negative|integer)",
+    re.I,
+)
 _EQUATION_NUMBER = re.compile(
     r"\((?:(?:[A-Z]\.)?[0-9]+(?:\.[0-9]+)*|\*+|\\star|\\ast|\\dagger)\)(?=[\s.,]*(?:\Z|\$|\\\\|\\[])]|\\end\b|\\label\b"
     r"|\\text|for\b|where\b|and\b|if\b|when))"
@@ -96,8 +99,7 @@ class _Scanner:
         self.space = Space.GAP if both_wide else max(space, self.space)
 
     def piece(self, at: int, end: int) -> str:
-        match = _PIECE.match(self.text, at, end)
-        return match[0] if match else ""
+        return self.spans.piece(at, end, _PIECE)
 
     def has_math_delimiters(self, span: Span) -> bool:
         at, end = span
@@ -259,7 +261,10 @@ class _Scanner:
             span, after = self.spans.argument(at, end)
             if not self.text[span[0] : span[1]].strip():
                 return after
-            self.group("BEGIN", span, "group")
+            if upright := re.compile(r"\s*\\rm\b").match(self.text, *span):
+                self.prose((upright.end(), span[1]))
+            else:
+                self.group("BEGIN", span, "group")
         elif piece in ("^", "_"):
             span, after = self.spans.script(after, end)
             self.group("SUPERSCRIPT" if piece == "^" else "SUBSCRIPT", span)
@@ -311,12 +316,11 @@ class _Scanner:
             self.widen(Space.GAP if piece == r"\hspace" else Space.NONE)
         elif piece in known.TEXT_FONTS or piece in known.NAME_FONTS:
             span, after = self.spans.argument(after, end)
-            remark = _REMARK.fullmatch(self.text, *span) or _NAMED_STEP.fullmatch(self.text, *span)
-            if remark and not _HYPOTHESIS.search(remark[0]):
-                self.space = Space.GAP
-            else:
-                with self.spans.nested(at):
-                    self.read(span, prose=True)
+            self.prose(span)
+        elif piece == r"\tag":
+            span, after = self.spans.argument(after + self.text.startswith("*", after), end)
+            if _HYPOTHESIS.search(self.text, *span):
+                raise self.source.error(r"this tag may hold an assumption; write it after \text{for}, or drop it", at)
         elif piece in (r"\begin", r"\end"):
             return self.environment(piece, at, end)
         elif size := _SIZE.fullmatch(piece):
@@ -324,6 +328,14 @@ class _Scanner:
         elif piece not in known.IGNORED:
             return None
         return after
+
+    def prose(self, span: Span) -> None:
+        remark = _REMARK.fullmatch(self.text, *span) or _NAMED_STEP.fullmatch(self.text, *span)
+        if remark and not _HYPOTHESIS.search(remark[0]):
+            self.space = Space.GAP
+        else:
+            with self.spans.nested(span[0]):
+                self.read(span, prose=True)
 
     def environment(self, piece: str, at: int, end: int) -> int:
         span, after = self.spans.argument(at + len(piece), end)

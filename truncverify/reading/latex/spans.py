@@ -48,8 +48,8 @@ class Spans:
         blank = _BLANK.match(self.text, at, end)
         return blank.end() if blank else at
 
-    def piece(self, at: int, end: int) -> str:
-        match = _PIECE.match(self.text, at, end)
+    def piece(self, at: int, end: int, pattern: re.Pattern[str] = _PIECE) -> str:
+        match = pattern.match(self.text, at, end)
         return match[0] if match else ""
 
     def argument(self, at: int, end: int) -> tuple[Span, int]:

@@ -11,6 +11,12 @@ from truncverify.expression.syntax import MAX_NESTING
 from truncverify.formulas import FORMULAS
 from truncverify.reading import wording
 from truncverify.reading.latex import vocabulary as known
+from truncverify.reading.latex.ambiguities import (
+    refuse_hidden_groups,
+    refuse_juxtaposition,
+    refuse_label,
+    refuse_operator,
+)
 from truncverify.reading.latex.applying import (
     Function,
     bare_argument,
@@ -20,11 +26,14 @@ from truncverify.reading.latex.applying import (
 )
 from truncverify.reading.latex.naming import Naming, is_bracket
 from truncverify.reading.latex.spans import TOO_DEEP
-from truncverify.reading.latex.tokens import Node, Space, Symbol, Token
+from truncverify.reading.latex.tokens import Node, Symbol, Token
+from truncverify.reading.signs import evidently_nonnegative
 from truncverify.reading.wording import ATOM, ONE, ZERO, Text, call, choice, compare, infix, negative, power
 
 MAX_SERIES_TERMS = 500
 Factors = Sequence[Node]
+# What may follow what: (x)_+^2 and n!^2.
+_SCRIPT_PAIRS = {("script", "POSITIVE_PART"), ("script", "BANG")}
 _PAIRS = {"(": ")", "[": "]", "{": "}", "|": "|"}
 
 
@@ -36,7 +45,8 @@ class Terms:
         self.indices: dict[str, int] = {}
         """The value of each open sum's index."""
         self.spent_indices: dict[str, Token] = {}
-        self.is_nonnegative: Callable[[Text], bool] = lambda _: False
+        self.assumed: list[str] = []
+        """The assumptions, wherever their names mean what they do in the statement."""
         self._depth = self._series_terms = 0
 
     @contextmanager
@@ -58,7 +68,7 @@ class Terms:
                 minus ^= child.token.text == "-"
                 continue
             if len(node.children) > 1:
-                _refuse_hidden_groups(child.children[:1])
+                refuse_hidden_groups(child.children[:1])
             term = self.term(child.children)
             total = infix(total, "-" if minus else "+", term) if total else negative(term) if minus else term
             minus = False
@@ -67,14 +77,14 @@ class Terms:
 
     def term(self, factors: Factors) -> Text:
         if len(factors) > 1:
-            _refuse_hidden_groups(factors)
+            refuse_hidden_groups(factors)
         product, count = self.operand(factors)
         divided = False
         while count < len(factors):
             left, operator = factors[count - 1], factors[count]
             if operator.kind == "factor":
-                _refuse_juxtaposition(left, operator, factors[count + 1 :], divided)
-                self._refuse_operator(left, operator)
+                refuse_juxtaposition(left, operator, factors[count + 1 :], divided)
+                refuse_operator(left, operator, self.naming)
             elif divided and operator.token.text == "/":
                 raise operator.error(r"a/b/c may be (a/b)/c or a/(b/c); write \frac")
             count += operator.kind == "OPERATOR"
@@ -86,21 +96,6 @@ class Terms:
             product = infix(product, "/" if divided else "*", negative(value) if sign == "-" else value)
             count += bool(sign) + used
         return product
-
-    def _refuse_operator(self, left: Node, right: Node) -> None:
-        """What looks like a factor may act on its neighbour, or be a word of the text."""
-        known_names = self.naming.constrained | self.naming.values | self.naming.parameters
-        for factor in (left, right):
-            symbol = factor.token.symbol
-            if factor.children[0].kind != "SYMBOL" or symbol.font != "upright":
-                continue
-            is_word = len(symbol.base) > 1 or (symbol.base in "EP" and factor is left)
-            name = self.naming.name(factor.token)
-            if is_word and name not in known_names and name not in self.naming.brackets:
-                raise factor.error(r"this may be a factor, an operator or a word of the text; for a factor write \cdot")
-        alone = left.children[0].kind == "SYMBOL" and left.token.symbol == Symbol("Delta") and len(left.children) == 1
-        if alone and right.children[0].kind == "SYMBOL" and self.naming.name(left.token) not in self.naming.constrained:
-            raise left.error(r"\Delta before a letter may be an increment or a factor; write \cdot, or one letter")
 
     def operand(self, factors: Factors) -> tuple[Text, int]:
         """The first factor with the arguments that it takes, and how many factors that is."""
@@ -123,7 +118,7 @@ class Terms:
     def scripted(self, value: Text, factor: Node, scripts: Factors) -> Text:
         atom = factor.children[0]
         if scripts and atom.kind == "group":
-            _refuse_hidden_groups([factor])
+            refuse_hidden_groups([factor])
         if scripts and (
             atom.kind in ("fraction", "integral", "cases") or (atom.kind == "group" and len(atom.inside[0].factors) > 1)
         ):
@@ -138,25 +133,13 @@ class Terms:
             elif script.kind == "POSITIVE_PART" and atom.kind == "bracket":
                 value = call("max", value, ZERO)
             elif script.token.kind == "SUPERSCRIPT":
-                self._refuse_label(factor, script)
+                refuse_label(factor, script, self.naming)
                 exponent = self.sum(script.inside[0])
                 euler = value.text == "e" and "e" not in self.naming.values
                 value = call("exp", exponent) if euler else power(value, exponent)
             else:
                 raise script.error("a subscript is read only on a letter, a logarithm, an integral or a sum")
         return value
-
-    def _refuse_label(self, factor: Node, script: Node) -> None:
-        symbol = factor.token.symbol
-        if factor.children[0].kind != "SYMBOL" or symbol.base == "e":
-            return
-        if symbol.label.startswith("("):
-            raise script.error("a superscript in brackets may be an index, a derivative or a power")
-        if symbol.label == "T" and "T" not in self.naming.constrained:
-            raise script.error("^T may be a transpose or a power; for a power, state the range of T")
-        words = [token for token in script.tokens() if token.symbol.font == "upright" and len(token.symbol.base) > 1]
-        if words and script.inside[0].is_letter:
-            raise script.error("an upright word in a superscript may be a label or a power")
 
     def atom(self, atom: Node) -> Text:
         match atom.kind:
@@ -235,7 +218,11 @@ class Terms:
         if degree is None or degree.text == "2":
             return call("sqrt", radicand)
         exponent = infix(ONE, "/", degree)
-        if not degree.text.isdigit() or degree.text[-1] in "02468" or self.is_nonnegative(radicand):
+        if (
+            not degree.text.isdigit()
+            or degree.text[-1] in "02468"
+            or evidently_nonnegative(radicand.text, self.assumed)
+        ):
             return power(radicand, exponent)
         # An odd root of a negative number exists, though the power does not.
         mirrored = negative(power(negative(radicand), exponent))
@@ -265,7 +252,10 @@ class Terms:
         low, high = (self.sum(limit) for limit in _limits(integral, scripts))
         body = integral.children[-2]
         variable = Text(self.naming.name(integral.children[-1].token))
-        return call("integral", self.sum(body) if body.kind == "sum" else ONE, variable, low, high)
+        assumed, self.assumed = self.assumed, []
+        integrand = self.sum(body) if body.kind == "sum" else ONE
+        self.assumed = assumed
+        return call("integral", integrand, variable, low, high)
 
     def series(self, sign: Node, body: Factors) -> Text:
         start, stop = _limits(sign, sign.children[1:])
@@ -398,9 +388,6 @@ class Terms:
         return call(name, *arguments)
 
 
-_SCRIPT_PAIRS = {("script", "POSITIVE_PART"), ("script", "BANG")}
-
-
 def _starts_with_d(factors: Factors) -> bool:
     if not factors or factors[0].children[0].kind != "SYMBOL" or any(part.kind != "factor" for part in factors[:2]):
         return False
@@ -418,37 +405,3 @@ def _limits(operator: Node, scripts: Factors) -> tuple[Node, Node]:
     if len(scripts) != 2 or limits.keys() != {"SUBSCRIPT", "SUPERSCRIPT"}:
         raise operator.error("this needs a lower and an upper limit")
     return limits["SUBSCRIPT"].inside[0], limits["SUPERSCRIPT"].inside[0]
-
-
-def _refuse_hidden_groups(factors: Factors) -> None:
-    """Braces are not printed, so 2{a + b} shows as 2a + b."""
-    for previous, factor in zip((None, *factors), factors, strict=False):
-        if previous and (is_function_command(previous) or previous.token.text == "/"):
-            continue
-        if factor.kind == "factor" and factor.children[0].kind == "group":
-            inside = factor.children[0].inside
-            if len(inside) == 1 and inside[0].has_terms:
-                raise factor.error("braces are not printed, so this sum may be grouped or not; write brackets")
-
-
-def _is_digits(node: Node) -> bool:
-    return node.atom is not None and node.atom.kind == "NUMBER" and node.token.text != "oo"
-
-
-def _refuse_juxtaposition(left: Node, right: Node, rest: Factors, divided: bool) -> None:
-    if divided:
-        raise right.error(r"a product after a slash is ambiguous: 1/2n may be n/2 or 1/(2n); write \frac or brackets")
-    before, after = left.children[0], right.children[0]
-    bare = len(left.children) == 1
-    loose_number = before.kind == "NUMBER" or (before.kind == "SYMBOL" and len(right.children) == 1)
-    if bare and after.kind == "NUMBER" and loose_number:
-        raise right.error(r"this number may be a factor or belong to what is before it; write \cdot or a subscript")
-    numeric = after.token.text == "frac" and all(_is_digits(group.inside[0]) for group in after.children[1:])
-    if bare and before.kind == "NUMBER" and numeric:
-        raise right.error(r"a number before a fraction may be a mixed number or a product; write + or \cdot")
-    last = is_bracket(right) and not rest and len(right.children) == 1
-    if last and _is_digits(after.inside[0]) and right.token.space > Space.NONE:
-        raise right.error(r"this may be a factor or the equation's number; write \cdot, or leave it out")
-    raised_to_t = not bare and [token.text for token in left.children[-1].tokens()][1:-1] == ["T"]
-    if raised_to_t and before.kind != "NUMBER" and left.token.symbol.base != "e":
-        raise left.children[-1].error(r"^T before a factor may be a transpose or a power; write \cdot for a power")

@@ -73,9 +73,9 @@ def _commands(names: str) -> set[str]:
 
 IGNORED = _commands(
     "displaystyle textstyle scriptstyle limits nolimits nonumber notag qed qedhere square blacksquare allowbreak "
-    "mathstrut strut noindent displaybreak small footnotesize normalsize mathop mathrel mathbin smash ensuremath boxed"
+    "mathstrut strut noindent displaybreak small footnotesize normalsize mathop mathrel mathbin ensuremath boxed"
 )
-IGNORED_WITH_ARGUMENT = _commands("label tag eqref ref cite phantom hphantom vphantom color textcolor vspace")
+IGNORED_WITH_ARGUMENT = _commands("label eqref ref cite phantom hphantom vphantom color textcolor vspace")
 TEXT_FONTS = _commands("text textrm textnormal textup textit mbox hbox emph intertext shortintertext")
 NAME_FONTS = _commands("mathrm mathit mathsf mathtt mathnormal operatorname")
 BOLD_FONTS = _commands("mathbf boldsymbol bm pmb vec bf textbf")
