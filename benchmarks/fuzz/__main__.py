@@ -16,10 +16,12 @@ from pathlib import Path
 from claims import from_files
 from trials import HAS_Z3, Fuzzer, load_libraries
 
+from truncverify.checker.rules import RULES
+
 _BATCH, _BATCH_SECONDS, _MOST_BYTES = 50, 120, 4 << 30
 
 
-def run_batch(fuzzer: Fuzzer, seeds: range) -> Counter:
+def run_batch(fuzzer: Fuzzer, seeds: range) -> tuple[Counter, Counter]:
     """In a process of its own, which a native call that never returns can only end."""
     resource.setrlimit(resource.RLIMIT_CPU, (_BATCH_SECONDS, _BATCH_SECONDS))
     resource.setrlimit(resource.RLIMIT_AS, (_MOST_BYTES, _MOST_BYTES))
@@ -29,7 +31,7 @@ def run_batch(fuzzer: Fuzzer, seeds: range) -> Counter:
         fuzzer.counts["findings"] += len(fuzzer.findings)
         while fuzzer.findings:
             print(json.dumps(fuzzer.findings.pop(0)), flush=True)
-    return fuzzer.counts
+    return fuzzer.counts, fuzzer.rules
 
 
 _current = multiprocessing.RawValue("q")
@@ -50,17 +52,19 @@ def main() -> int:
     gc.freeze()
     gc.set_threshold(100_000, 50, 100)
     fuzzer = Fuzzer(arguments.judge, known=list(from_files(arguments.files)))
-    counts, seed, seconds = Counter(), arguments.seed, 0.0
+    counts, rules, seed, seconds = Counter(), Counter(), arguments.seed, 0.0
     while seconds < 60 * arguments.minutes:
         with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
             try:
-                counts += child.submit(run_batch, fuzzer, range(seed, seed + _BATCH)).result()
+                more_counts, more_rules = child.submit(run_batch, fuzzer, range(seed, seed + _BATCH)).result()
+                counts, rules = counts + more_counts, rules + more_rules
             except BrokenProcessPool:
                 counts["findings"] += 1
                 print(json.dumps({"seed": _current.value, "finding": "the process crashed or hung"}), flush=True)
         seed, seconds = _current.value + 1, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         totals = ", ".join(f"{counts[name]:,} {name}" for name in sorted({*counts, "findings"}))
         print(f"{seconds:.0f} s of CPU, seeds {arguments.seed} to {seed - 1}: {totals}", file=sys.stderr, flush=True)
+    print("accepted certificates by rule:", ", ".join(f"{name} {rules[name]:,}" for name in RULES), file=sys.stderr)
     return int(counts["findings"] > 0)
 
 

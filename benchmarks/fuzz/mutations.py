@@ -71,8 +71,8 @@ def _places(data: object) -> Iterator[tuple]:
         yield from _places(value)
 
 
-def _steps(step: dict) -> list[dict]:
-    return [step, *(inner for each in step.get("then", []) for inner in _steps(each))]
+def steps(step: dict) -> list[dict]:
+    return [step, *(inner for each in step.get("then", []) for inner in steps(each))]
 
 
 def damaged_proof(proof: dict, donors: list[dict], random: Random) -> dict:
@@ -81,8 +81,8 @@ def damaged_proof(proof: dict, donors: list[dict], random: Random) -> dict:
     holder, key = random.choice(list(_places(proof)))
     value, kind = holder[key], random.random()
     if kind < 0.3:
-        step = random.choice(_steps(proof))
-        new = copy.deepcopy(random.choice(_steps(random.choice([step, proof, *donors[-5:]]))))
+        step = random.choice(steps(proof))
+        new = copy.deepcopy(random.choice(steps(random.choice([step, proof, *donors[-5:]]))))
         if random.random() < 0.3 and "then" in new:
             new["then"] = [copy.deepcopy(step) for _ in new["then"]]
         step.clear()

@@ -14,7 +14,7 @@ from random import Random
 
 import claims
 import judge
-from mutations import damaged_proof, near_miss
+from mutations import damaged_proof, near_miss, steps
 from points import candidates
 
 from truncverify.checker.certificate import replay
@@ -22,7 +22,7 @@ from truncverify.checker.goal import Rejected
 from truncverify.engine.decide import decide
 from truncverify.engine.options import Options
 from truncverify.engine.proving import ProofAttempt
-from truncverify.reading.claim import ClaimText
+from truncverify.reading.claim import Citation, ClaimText
 from truncverify.result import Result
 
 HAS_Z3 = find_spec("z3") is not None
@@ -44,7 +44,8 @@ def load_libraries() -> None:
 
 
 def _text(claim: dict) -> ClaimText:
-    return ClaimText(claim["statement"], tuple(claim["assume"]), integers=tuple(claim["integers"]))
+    uses = tuple(Citation("lemma", _text(lemma)) for lemma in claim.get("uses", ()))
+    return ClaimText(claim["statement"], tuple(claim["assume"]), integers=tuple(claim["integers"]), uses=uses)
 
 
 @dataclass
@@ -55,6 +56,8 @@ class Fuzzer:
     known: list[dict] = field(default_factory=list)
     """True claims to start from, besides the generated ones."""
     counts: Counter = field(default_factory=Counter)
+    rules: Counter = field(default_factory=Counter)
+    """How many of the accepted certificates use each."""
     findings: list[dict] = field(default_factory=list)
     _proofs: list[dict] = field(default_factory=list)
     _seed: int = 0
@@ -71,11 +74,14 @@ class Fuzzer:
         for number in range(_NEAR_MISSES):
             miss = near_miss(claim, self._random)
             self.counts["near misses"] += 1
-            outcome = self.decided(miss) if number % 2 else None
+            citing = miss | {"uses": [claim] * (number % 4 == 1)}
+            outcome = self.decided(citing) if number % 2 else None
             witness = outcome.witness if outcome is not None else None
             self.transplant(miss, result.certificate, witness)
             if witness is not None:
-                self.prove_blindly(miss, result.certificate["admissible_point"], witness)
+                self.prove_blindly(citing, result.certificate["admissible_point"], witness)
+            elif citing["uses"] and outcome is not None and outcome.certificate is not None:
+                self.transplant(near_miss(miss, self._random), outcome.certificate, None)
 
     def decided(self, claim: dict) -> Result | None:
         result = None
@@ -96,7 +102,7 @@ class Fuzzer:
         """The search for counterexamples comes first, and would hide a checker that accepts too much."""
         self.counts["false claims put to the prover"] += 1
         with self._limited(claim):
-            if (result := ProofAttempt(_text(claim), point, inf).search(_BLIND_WORK)) is not None:
+            if (result := ProofAttempt(_text(claim), point, inf, _BLIND_WORK).search(_BLIND_WORK)) is not None:
                 self._report(claim, "proved and refuted", point=witness, certificate=result.certificate)
 
     def transplant(self, claim: dict, certificate: dict, witness: dict[str, str] | None) -> None:
@@ -116,6 +122,7 @@ class Fuzzer:
     def audit(self, claim: dict, certificate: dict) -> None:
         """Look for a point that an accepted certificate denies."""
         verdict = certificate["verdict"]
+        self.rules.update({step["rule"] for step in steps(certificate["proof"])})
         denied = ("fails", "undefined") if verdict == "proved" else ("fails", "undefined", "holds")
         with self._limited(claim):
             if verdict == "proved" and self.status(claim, point := certificate["admissible_point"]) == "inadmissible":

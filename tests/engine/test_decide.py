@@ -1,3 +1,5 @@
+import pytest
+
 from truncverify.engine.decide import decide
 from truncverify.engine.options import Options
 from truncverify.reading.claim import ClaimText
@@ -7,6 +9,12 @@ OPTIONS = Options(device="cpu", timeout=120)
 HARD = ClaimText(
     "gamma(x + 1)/gamma(x + s) < (x - 1/2 + sqrt(s + 1/4) + 1/1000)**(1 - s) + sin(x*s)**2", ("x > 1", "0 < s < 1")
 )
+
+
+@pytest.fixture(autouse=True)
+def little_work(monkeypatch):
+    """The long time limit is for slow machines, and should not buy a long search."""
+    monkeypatch.setattr("truncverify.engine.decide._WORK_PER_SECOND", 500)
 
 
 def test_a_refutation_shows_its_witness_and_both_sides():
