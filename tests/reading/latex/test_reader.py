@@ -260,7 +260,8 @@ def test_what_was_taken_for_granted_is_said():
         (r"\frac{d^{100000}}{dx^{100000}} e^x > 0", "up to 30"),
         (r"f^{(100000)}(x) > 0 \text{ where } f(x) = e^x", "from 0 to 30"),
         (r"\sqrt[3]{" * 25 + "x" + "}" * 25, "longer than 200,000"),
-        (r"\sum_{k=1}^{10^9} k > 0", "limited to 500 terms"),
+        (r"\sum_{k=1}^{10^9} k > 0", "limited to 10,000 symbols"),
+        (r"\sum_{k=1}^{500} (" + "x + " * 1000 + "k) > 0", "limited to 10,000 symbols"),
     ],
     ids=lambda value: value[:12],
 )

@@ -30,7 +30,7 @@ from truncverify.reading.latex.tokens import Node, Symbol, Token
 from truncverify.reading.signs import evidently_nonnegative
 from truncverify.reading.wording import ATOM, ONE, ZERO, Text, call, choice, compare, infix, negative, power
 
-MAX_SERIES_TERMS = 500
+MAX_SERIES_SYMBOLS = 10_000
 Factors = Sequence[Node]
 # What may follow what: (x)_+^2 and n!^2.
 _SCRIPT_PAIRS = {("script", "POSITIVE_PART"), ("script", "BANG")}
@@ -47,7 +47,7 @@ class Terms:
         self.spent_indices: dict[str, Token] = {}
         self.assumed: list[str] = []
         """The assumptions, wherever their names mean what they do in the statement."""
-        self._depth = self._series_terms = 0
+        self._depth = self._series_size = 0
 
     @contextmanager
     def nested(self, node: Node) -> Iterator[None]:
@@ -265,9 +265,9 @@ class Terms:
         name, (first, last) = self.naming.name(start.token), (self.whole(end) for end in (parts[2], stop))
         if first is None or last is None:
             raise sign.error("a sum or product is read only between two whole numbers, not up to a variable")
-        self._series_terms += max(0, last - first + 1)
-        if self._series_terms > MAX_SERIES_TERMS:
-            raise sign.error(f"sums and products are limited to {MAX_SERIES_TERMS} terms in all")
+        self._series_size += max(0, last - first + 1) * sum(1 for factor in body for _ in factor.tokens())
+        if self._series_size > MAX_SERIES_SYMBOLS or abs(first) > MAX_SERIES_SYMBOLS:
+            raise sign.error(f"sums and products are limited to {MAX_SERIES_SYMBOLS:,} symbols when written out")
         if name in self.indices or any(name in self.naming.reach([other]) for other in self._defined_in(body)):
             raise start.error("this index has another use here; rename it")
         if sign.token.text == "*" and any(factor.kind == "OPERATOR" for factor in body):
