@@ -32,6 +32,10 @@ abs(U + V) <= abs(U) + abs(V)
 max(U, V) - min(U, V) == abs(U - V)
 sin(U) <= U; U >= 0
 cos(U) >= 1 - U**2/2
+sin(U) + cos(U) < 1415/1000
+sin(x)*(1 + cos(x)) <= 13/10 + V**2
+cos(sin(x)) > sin(cos(x))
+sin(x)**2*cos(x) < 2/5; x > V
 tan(U) >= U; 0 <= U < 3/2
 asin(U) >= U; 0 <= U <= 1
 acos(U) >= 1 - U; -1 <= U <= 1
