@@ -6,17 +6,19 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from flint import arb, arb_mat
+from flint import arb, arb_mat, ctx
 
+from truncverify.algebra.balls import integer_power
 from truncverify.algebra.interval import Interval
 from truncverify.algebra.ranges import Ranges
 from truncverify.algebra.signs import NONNEGATIVE, NONPOSITIVE, OF_COMPARISON
 from truncverify.algebra.special import TABLE, Special, polygamma_row
 from truncverify.algebra.terms import Exponent, Term, exponent, rational, symbol
 from truncverify.expression.definitions import definition, domain
-from truncverify.expression.graph import FALSE, TRUE, Expr, apply
+from truncverify.expression.graph import FALSE, ONE, TRUE, Expr, apply
 
 _U, _NOTHING, _EITHER_WAY = symbol("u"), arb.nan(), arb(0, 1)
+_TOTAL = frozenset(["number", "variable", "add", "sub", "mul", "neg"])
 _definition, _domain = lru_cache(1 << 12)(definition), lru_cache(1 << 12)(domain)
 
 
@@ -45,7 +47,8 @@ class Enclosure(NamedTuple):
 
     def power(self, power: Exponent) -> Enclosure:
         rate = self.values.power(exponent(power - 1)).ball * rational(power)
-        return Enclosure(self.values.power(power), Interval.around(self.middle).power(power).ball, self.slopes * rate)
+        middle = integer_power(self.middle, power) if isinstance(power, int) else self.middle ** arb(rational(power))
+        return Enclosure(self.values.power(power), middle, self.slopes * rate)
 
     def under(self, row: Special) -> Enclosure:
         rate = Ranges({_U: self.values}).of(_slope(row)).ball
@@ -93,20 +96,19 @@ class Enclosures:
 
     def of(self, expr: Expr) -> Enclosure:
         if (found := self._done.get(expr)) is None:
-            if not self.truth(_domain(expr)):
+            if expr.op not in _TOTAL and not self.truth(_domain(expr)):
                 raise Unsettled
             found = self._done[expr] = self._enclose(expr)
         return found
 
     def _centred(self, f: Enclosure) -> Enclosure:
         """The mean value form."""
-        return Enclosure(f.values.meet(Interval.around(f.middle + (f.slopes * self._steps)[0, 0])), *f[1:])
+        values = f.values.meet(Interval.around(f.middle + (f.slopes * self._steps)[0, 0]))
+        return Enclosure(values, f.middle, f.slopes)
 
-    def _level(self, values: Interval, middle: arb, rate: arb | int) -> Enclosure:
-        return Enclosure(values, middle, arb_mat(1, len(self.sides), [rate] * len(self.sides)))
-
-    def _constant(self, value: arb) -> Enclosure:
-        return self._level(Interval.around(value), value, 0)
+    def _inner(self, expr: Expr) -> Enclosure:
+        """Of a function's argument, where a tight enclosure counts most."""
+        return self.of(expr) if expr.op == "variable" else self._centred(self.of(expr))
 
     def _enclose(self, expr: Expr) -> Enclosure:
         match expr.op, expr.args:
@@ -117,21 +119,21 @@ class Enclosures:
             case "sub", (left, right):
                 return self.of(left).plus(self.of(right).negated())
             case "number" | "pi", _:
-                return self._constant(arb.pi() if expr.op == "pi" else arb(rational(expr.value)))
+                return _constant(expr, len(self.sides), ctx.prec)
             case "variable", _:
                 slopes = arb_mat(1, len(self.sides), [int(name == expr.value) for name in self.sides])
                 return Enclosure(self.sides[expr.value], self._middles[expr.value], slopes)
             case "neg", (inner,):
                 return self.of(inner).negated()
             case "div", (left, right):
-                return self.of(left).times(self._centred(self.of(right)).power(-1))
+                return self.of(left).times(self._inner(right).power(-1))
             case "pow", (base, power) if power.op == "number":
-                f, value = self._centred(self.of(base)), exponent(power.value)
-                return self._constant(arb(1)) if value == 0 else f if value == 1 else f.power(value)
+                f, value = self._inner(base), exponent(power.value)
+                return self.of(ONE) if value == 0 else f if value == 1 else f.power(value)
             case "pow", (base, power):
                 return self.of(apply("exp", power * apply("log", base)))
             case "abs", (inner,):
-                f = self._centred(self.of(inner))
+                f = self._inner(inner)
                 rate = 1 if f.values.signs <= NONNEGATIVE else -1 if f.values.signs <= NONPOSITIVE else _EITHER_WAY
                 return Enclosure(f.values.magnitude(), abs(f.middle), f.slopes * rate)
             case "if", (condition, then, otherwise):
@@ -139,11 +141,11 @@ class Enclosures:
                     return self.of(then if chosen else otherwise)
                 first, second = self.of(then).values, self.of(otherwise).values
                 either = Interval(min(first.low, second.low), max(first.high, second.high))
-                return self._level(either, _NOTHING, _NOTHING)
+                return Enclosure(either, _NOTHING, arb_mat(1, len(self.sides), [_NOTHING] * len(self.sides)))
             case "polygamma", (order, inner):
-                return self._centred(self.of(inner)).under(polygamma_row(int(order.value)))
+                return self._inner(inner).under(polygamma_row(int(order.value)))
             case op, (inner,) if op in TABLE:
-                return self._centred(self.of(inner)).under(TABLE[op])
+                return self._inner(inner).under(TABLE[op])
         if (unfolded := _definition(expr)) is None:
             raise Unsettled
         return self.of(unfolded)
@@ -152,3 +154,9 @@ class Enclosures:
 def _middle(side: Interval) -> arb:
     middle = side.ball.mid()
     return middle if side.bounded and side.low <= middle <= side.high else _NOTHING
+
+
+@lru_cache(maxsize=1 << 10)
+def _constant(expr: Expr, variables: int, _precision: int) -> Enclosure:
+    value = arb.pi() if expr.op == "pi" else arb(rational(expr.value))
+    return Enclosure(Interval.around(value), value, arb_mat(1, variables))

@@ -4,25 +4,48 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cached_property
 
 from flint import arb
 
 from truncverify.algebra.enclosures import Enclosures, Unsettled
+from truncverify.algebra.interval import Interval
 from truncverify.checker.rules.boxes import Box
 from truncverify.checker.rules.cover import admissible_box, is_closed
 from truncverify.expression.graph import BINDERS, Expr, conjuncts, walk
 from truncverify.reading.claim import Problem
 from truncverify.search.proof.covering import Covering
 
-_MOST_UNBOUNDED = 2
+_MOST_UNBOUNDED, _HEAD_START = 2, 3000
 
 
 class PartCovering(Covering):
     def __init__(self, problem: Problem, condition: Expr, first: Box, spend: Callable[[int], None]) -> None:
         coupled = [each for each in problem.assumptions if len(each.free) > 1 or not _is_bound(each)]
         super().__init__(first, sorted(condition.free.union(*(each.free for each in coupled))), bool(coupled))
-        self.is_bounded = all(first.sides[name].bounded for name in self.names)
+        self._first = first
         self.problem, self.condition, self.spend = problem, condition, spend
+
+    @cached_property
+    def handicap(self) -> tuple[int, float]:
+        """The work that algebra gets before the first box, and then for each unit of work on boxes.
+
+        Its proofs say more, and it goes first unless there are several variables and the claim seems to have slack.
+        """
+        if not all(self._first.sides[name].bounded for name in self.names):
+            return _HEAD_START, 8
+        if len(self.names) == 1:
+            return _HEAD_START, 1
+        return (-_HEAD_START, 0.5) if all(map(self._has_slack, (0, 1))) else (_HEAD_START, 4)
+
+    def _has_slack(self, end: int) -> bool:
+        """At the corner where each variable is at this end. That is where most lemmas are tight or undefined."""
+        corner = Box({name: Interval(side[end], side[end]) for name, side in self._first.sides.items()})
+        found = Enclosures(corner.sides)
+        is_tight = False
+        with suppress(Unsettled):
+            is_tight = self.condition.op == "le" and 0 in found.margin(self.condition).values.signs
+        return not is_tight and is_closed(self.problem, self.condition, corner, found)
 
     def look(self, box: Box) -> tuple[str | None, Mapping[str, arb]]:
         found, rates = Enclosures(box.sides), dict[str, arb]()

@@ -15,7 +15,7 @@ from truncverify.search.proof.tactics import Tactic
 _PER_STEP, _PER_FURTHER_GOAL = 0.05, 0.12
 _IMPATIENCE = 0.35
 """How much harder a move looks each time that the work spent on it grows by a factor of e."""
-_FIRST_WORK, _HEAD_START, _BY_BOXES, _WITHOUT_BOUNDS = 300, 3000, 20.0, 8
+_FIRST_WORK, _BY_BOXES = 300, 20.0
 
 
 def difficulty(goal: Goal) -> float:
@@ -82,17 +82,17 @@ class Node:
     tactics: list[tuple[float, Tactic]] | None = None
     """Those not yet consulted; None before the goal is first looked at."""
     options: list[Option] = field(default_factory=list)
-    may_cover: bool = False
-    """Whether boxes may yet settle a part of the claim as it was written."""
-    coverings: list[PartCovering] = field(default_factory=list)
+    coverings: list[PartCovering] | None = field(default_factory=list)
+    """Of the parts of a claim that boxes may yet settle as they were written; None before they are looked for."""
     work_on_boxes: int = 0
 
     def is_turn_of_boxes(self, chosen: Option | None) -> bool:
-        """On a bounded region they get half of the work, after a head start for algebra, whose proofs say more."""
-        if chosen is None:
-            return not self.tactics
-        weight = 1 if all(each.is_bounded for each in self.coverings) else _WITHOUT_BOUNDS
-        return sum(option.work for option in self.options) > _HEAD_START + weight * self.work_on_boxes
+        if not self.coverings:
+            return self.coverings is None
+        head_start, ratio = self.coverings[0].handicap
+        return (chosen is None and not self.tactics) or sum(
+            option.work for option in self.options
+        ) > head_start + ratio * self.work_on_boxes
 
     def choose(self) -> Option | None:
         """Update ``distance`` and give the option to work on, or None to consult the next tactic."""
@@ -103,5 +103,5 @@ class Node:
             self.distance = min(self.distance, distance)
             if (score := distance + _IMPATIENCE * log1p(option.work / _FIRST_WORK)) < lowest:
                 lowest, chosen = score, option
-        self.distance = min(self.distance, _BY_BOXES) if self.may_cover else self.distance
+        self.distance = self.distance if self.coverings == [] else min(self.distance, _BY_BOXES)
         return chosen

@@ -50,7 +50,7 @@ class Prover:
         self._clouds: dict[Hashable, Cloud] = {}
         with WorkingPrecision(PRECISION):
             self.root = self._node(goal, None)
-            self.root.may_cover = goal.problem is not None
+            self.root.coverings = [] if goal.problem is None else None
 
     def search(self, work: int) -> Step | None:
         """Go on until this much work has been done in all. A later call takes up where this one stops."""
@@ -131,7 +131,7 @@ class Prover:
         try:
             if depth > _LONGEST_PATH:
                 node.tactics, node.options = [], []
-            elif node.may_cover and node.is_turn_of_boxes(option):
+            elif node.is_turn_of_boxes(option):
                 option = None
                 self._cover(node)
             elif option is not None:
@@ -149,26 +149,25 @@ class Prover:
         goal, before = node.position.goal, self.work
         assert goal.problem is not None
         try:
-            node.coverings = node.coverings or coverings(goal.problem, self.spend)
-            is_whole = bool(node.coverings) and node.coverings[0].extend(
-                len(node.coverings[0].steps) + _BOXES_AT_A_TIME
-            )
+            if node.coverings is None:
+                node.coverings = coverings(goal.problem, self.spend)
+                return
+            covering, *others = node.coverings
+            is_whole = covering.extend(len(covering.steps) + _BOXES_AT_A_TIME)
+            node.position.stubborn_points += covering.stubborn_points
+            node.coverings = others + [covering] * (not is_whole and not covering.stuck)
         except _DEAD_ENDS:
             node.coverings, is_whole = [], False
         finally:
             node.work_on_boxes += self.work - before
-        for covering in node.coverings[:1]:
-            node.position.stubborn_points += covering.stubborn_points
-            node.coverings = node.coverings[1:] + [covering] * (not is_whole and not covering.stuck)
-            if is_whole:
-                part = conjuncts(goal.problem.statement).index(covering.condition)
-                steps = Plan("cover", {"part": part, "steps": covering.steps})
-                rest = [self._node(each, None) for each in other_parts(goal, goal.problem, part)]
-                for each in rest:
-                    each.coverings, each.may_cover = node.coverings, bool(node.coverings)
-                option = Option(Move(0, steps, equivalent=True), Draft(steps, goal, [*rest]), rest)
-                node.tactics, node.options, node.coverings = [], [option], []
-        node.may_cover = bool(node.coverings)
+        if is_whole:
+            part = conjuncts(goal.problem.statement).index(covering.condition)
+            steps = Plan("cover", {"part": part, "steps": covering.steps})
+            rest = [self._node(each, None) for each in other_parts(goal, goal.problem, part)]
+            for each in rest:
+                each.coverings = others
+            option = Option(Move(0, steps, equivalent=True), Draft(steps, goal, [*rest]), rest)
+            node.tactics, node.options, node.coverings = [], [option], []
 
     def _consult(self, node: Node) -> None:
         assert node.tactics
