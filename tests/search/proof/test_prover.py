@@ -66,6 +66,12 @@ TRUE = {
     ),
     "a logarithm in a case": ("x**x >= x", ["x > 0"]),
     "closed ends of a weight": ("a**t*b**(1 - t) <= t*a + (1 - t)*b", ["a > 0", "b > 0", "0 <= t <= 1"]),
+    "multiples of two facts": ("a*x + b*y + c*z <= 1", ["a**2 + b**2 + c**2 <= 1", "x**2 + y**2 + z**2 <= 1"]),
+    "a sum of squares": ("(a**2 + b**2 + c**2)**2 >= 3*(a**3*b + b**3*c + c**3*a)", []),
+    "a far turning point": ("log(x) <= 40*x**(1/100)", ["x > 0"]),
+    "a whole period": ("sin(pi/2 + 2*pi*n) == 1", [], ["n"]),
+    "an equation with a minimum": ("1/h + h*s <= 2*sqrt(s) + L", ["s > 0", "L > 0", "h == min(1/L, 1/sqrt(s))"]),
+    "a kink at a root": ("diff(-cos(sqrt(2*x)) if sqrt(2*x) <= pi else 1, x)**2 >= 0", ["x > 0"]),
     "whole numbers": ("n**2 >= n and abs(2*n - 1) >= 1", [], ["n"]),
     "a gap between whole numbers": ("n >= m + 1", ["n > m"], ["n", "m"]),
 }

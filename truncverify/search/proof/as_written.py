@@ -36,11 +36,12 @@ class PartCovering(Covering):
             return _HEAD_START, 8
         if len(self.names) == 1:
             return _HEAD_START, 1
-        return (-_HEAD_START, 0.5) if all(map(self._has_slack, (0, 1))) else (_HEAD_START, 4)
+        return (-_HEAD_START, 0.5) if all(map(self._has_slack, (False, True))) else (_HEAD_START, 4)
 
-    def _has_slack(self, end: int) -> bool:
-        """At the corner where each variable is at this end. That is where most lemmas are tight or undefined."""
-        corner = Box({name: Interval(side[end], side[end]) for name, side in self._first.sides.items()})
+    def _has_slack(self, is_high: bool) -> bool:
+        """At the highest or the lowest corner, which is where most lemmas are tight or undefined."""
+        ends = {name: side.high if is_high else side.low for name, side in self._first.sides.items()}
+        corner = Box({name: Interval(end, end) for name, end in ends.items()})
         found = Enclosures(corner.sides)
         is_tight = False
         with suppress(Unsettled):

@@ -108,9 +108,9 @@ class Cloud:
         """The points moved onto each equation by Newton's method, in a variable that no other equation has taken."""
         free = [name for name in self.names if name not in self.integers]
         for term in (term for term, signs in self.context.facts.items() if signs == NULL):
-            if name := next((name for name in free if name in term.free), None):
-                free.remove(name)
-                slope, is_linear = derivative(term, name), name not in derivative(term, name).free
+            if choices := [(name in derivative(term, name).free, name) for name in free if name in term.free]:
+                free.remove(name := min(choices)[1])
+                slope, is_linear = derivative(term, name), not min(choices)[0]
                 self.rounds += not is_linear
                 for _ in range(1 if is_linear else _NEWTON_STEPS):
                     with np.errstate(all="ignore"):

@@ -64,22 +64,20 @@ def use_equations(position: Position) -> Iterator[Move]:
 
 
 def _solve_nonlinear(context: Context, equation: Term) -> Iterator[Move]:
-    """From ``exp(x) == c`` or ``x**2 == c``, an equation that is linear in x."""
+    """From ``exp(x) == c`` or ``sqrt(x) == c``, an equation that is linear in x."""
     for each in equation.atoms:
         step = common_step(each, equation)
         if each.free and (parts := linear_parts(equation, each, step)) and 0 not in context.signs(parts[0]):
             value = over(-parts[1], parts[0])
-            if each.kind == "exp":
-                yield Move(
-                    1,
-                    increasing(
-                        "log", each.power(step), value, NULL, inverse=False, then=plan("forget", terms=[equation])
-                    ),
-                )
-            elif each.kind == "log":
-                yield Move(
-                    1, increasing("exp", each.term, value, NULL, inverse=False, then=plan("forget", terms=[equation]))
-                )
+            drop = plan("forget", terms=[equation])
+            if each.kind in ("exp", "log") and (step == 1 or each.kind == "exp"):
+                undo = "log" if each.kind == "exp" else "exp"
+                yield Move(1, increasing(undo, each.power(step), value, NULL, inverse=False, then=drop))
+            elif each.kind == "variable" and step.numerator == 1 < step.denominator and not value.free:
+                linear = each.term - value**step.denominator
+                weight = Fact(divide(linear, equation, each)[0], ANY)
+                by = plan("subtract", weight=weight, fact=Fact(equation, NULL), rest=NULL)
+                yield Move(0, have(linear, NULL, by=by, then=drop), forced=True)
 
 
 def invert_facts(position: Position) -> Iterator[Move]:
@@ -88,8 +86,8 @@ def invert_facts(position: Position) -> Iterator[Move]:
     for term, signs in position.inequalities:
         each, *others = [each for each in term.atoms if each.free] or term.atoms
         if _is_log_of_ratio(term) and term.free <= position.term.free:
-            gained = Fact(context.resolve(functions.exp(term)) - 1, signs)
-            if not context.shows(gained) and not any(each.kind == "abs" for each in gained.term.atoms):
+            gained = context.resolve(functions.exp(term)) - 1
+            if not context.shows(Fact(gained, signs)) and not any(each.kind == "abs" for each in gained.atoms):
                 yield Move(0, increasing("exp", term, ZERO, signs, inverse=False), forced=True, equivalent=True)
                 return
         if others or each.kind not in ("log", "exp") or not each.free & position.term.free:
