@@ -247,9 +247,9 @@ class Reading:
 
 def status(claim: dict, point: dict[str, str], *, hasty: bool = False) -> str:
     """One of "holds", "fails", "undefined", "inadmissible" and "unknown". A ``hasty`` "holds" is not confirmed."""
-    digits = min(60 + 4 * max((len(exact_text(text)) for text in point.values()), default=0), 1000)
     rough, fine = Reading(), Reading()
     try:
+        digits = min(60 + 4 * max((len(exact_text(text)) for text in point.values()), default=0), 1000)
         with mp.workdps(digits):
             first = rough.status(claim, point)
         if hasty and first == "holds":
