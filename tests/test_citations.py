@@ -123,7 +123,7 @@ def test_a_false_lemma_gives_no_help_and_is_named():
     assert verdict(citing(wrong, wrong)).verdict == "refuted"
     assert prover_of(citing(wrong, wrong)).search(60_000) is None
     result = verdict(citing(claim("exp(x) >= 1 + x"), wrong))
-    assert (result.verdict, result.message) == ("proved", "the cited claim 'lemma0' was not proved")
+    assert (result.verdict, result.message) == ("proved", "the cited claim 'lemma0' was not proved here")
 
 
 @pytest.mark.parametrize(
@@ -150,6 +150,41 @@ def test_a_lemma_is_proved_once_and_pauses_change_nothing():
     assert twice.search(60_000)
     assert twice.work < once.work + 1000
     assert next(filter(None, map(paused.search, range(100, 60_000, 100)))) == proof
+
+
+def steps(step):
+    return [step, *(each for inner in step.get("then", []) for each in steps(inner))]
+
+
+def test_a_lemma_that_is_used_twice_is_proved_once_in_the_certificate():
+    text = claim("log(x) <= x - 1 and log(y) <= y - 1", "x > 0", "y > 0")
+    proof = prover_of(citing(text, claim("log(t) <= t - 1", "t > 0"))).search(60_000)
+    data = make_certificate(text, proof, {"x": "1", "y": "1"})
+    first, second = (step for step in steps(data["proof"]) if step["rule"] == "instance")
+    assert ("then" in first, "then" in second) == (True, False)
+    assert accepted(data)
+    second["then"] = first.pop("then")
+    assert not accepted(data)
+
+
+def test_a_lemma_cannot_cite_itself_in_a_certificate():
+    step = {"rule": "instance", "label": "", "facts": [], "integers": [], "fact": ["x", ">"], "values": []}
+    data = make_certificate(claim("x > 0"), search(claim("x**2 >= 0"), 1000), {"x": "1"})
+    data["proof"]["then"] = [step | {"then": [step]}]
+    assert not accepted(data)
+
+
+def test_a_claim_that_follows_by_algebra_is_proved_with_its_functions_forgotten():
+    lemmas = claim("sin(x) <= x", "x >= 0"), claim("0 <= atan(x) <= x", "x >= 0")
+    result = verdict(citing(claim("sin(t)*atan(t) <= t**2", "t >= 0"), *lemmas, x="t"))
+    assert "the algebra of these facts" in str(result)
+    assert "the cited claim 'lemma0'" in str(result)
+
+
+def test_a_lemma_is_used_backwards():
+    lemma = claim("x + atan(x) > y", "x + atan(x)/2 > y", "x > 0")
+    result = verdict(citing(claim("x + atan(x)/2 <= y", "x + atan(x) <= y", "x > 0"), lemma))
+    assert '"instance"' in json.dumps(result.certificate)
 
 
 def test_without_citations_the_search_is_the_plain_one():

@@ -9,6 +9,7 @@ from proofs_checks import FOLDERS, experiments
 from truncverify.checker.witness import examine
 from truncverify.expression.build import build
 from truncverify.expression.syntax import parse
+from truncverify.reading.citations import cited_claims
 from truncverify.reading.claim_file import read_claim_files
 
 SECTIONS = {folder.name: read_claim_files([folder]) for folder in FOLDERS}
@@ -33,8 +34,9 @@ def _prose():
 
 
 def test_no_claim_is_lost():
-    assert {folder: len(_claims(folder)) for folder in SECTIONS} == {"truncated_samples": 137, "truncated_losses": 148}
-    assert len(CLAIMS) == 285
+    main = {folder: sum("auxiliary" not in claim.tags for claim in _claims(folder)) for folder in SECTIONS}
+    assert main == {"truncated_samples": 137, "truncated_losses": 148}
+    assert len(CLAIMS) == 285 + 54
     assert len(FALSE) == 43
 
 
@@ -43,6 +45,14 @@ def test_every_claim_can_be_read():
         assert claim.error is None
         assert claim.text.problem.variables, claim.id
         assert claim.expect in ("true", "unrefuted", "false"), claim.id
+
+
+def test_auxiliary_claims_are_ours_and_serve_a_result():
+    cited = {each.id for claim in CLAIMS.values() for each in cited_claims(claim.text)}
+    for claim in (claim for claim in CLAIMS.values() if "auxiliary" in claim.tags):
+        assert (claim.origin, claim.expect) == ("addition", "true"), claim.id
+        assert claim.id in cited or claim.states, claim.id
+    assert {CLAIMS[name].expect for name in cited} == {"true"}
 
 
 def test_every_claim_has_a_title_a_place_and_one_role():

@@ -64,7 +64,7 @@ class ProofAttempt:
 
     def noted(self, result: Result) -> Result:
         """Say which cited claims were of no help."""
-        notes = [f"the cited claim '{name}' was not proved" for name in self.prover.unproved]
+        notes = [f"the cited claim '{name}' was not proved here" for name in self.prover.unproved]
         return replace(result, message="; ".join(filter(None, [result.message, *notes])))
 
     def partial(self) -> tuple[ProofStep, ...]:

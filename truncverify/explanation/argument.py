@@ -284,7 +284,8 @@ class Argument:
 
     def _cited(self, task: Task) -> tuple[Lines, str]:
         lemma, hypotheses = citations.citation(self.formulas(task), task)
-        return self._side_conditions(hypotheses, task), lemma
+        tell = self._side_conditions if task.arguments["label"] else self._lemmas
+        return tell(hypotheses, task), lemma
 
     def _by_expand(self, task: Task, spans: list[Any]) -> Lines:
         return [ProofStep(leaves.expansion(self.formulas(task), spans))]

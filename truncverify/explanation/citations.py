@@ -15,13 +15,19 @@ _LONGEST_STATEMENT = 80
 
 
 def citation(formulas: Formulas, task: Task) -> tuple[str, tuple[Checked, ...]]:
-    """The words for a step of the rule ``instance``, and the goals which show that the lemma applies."""
+    """The words for a step of the rule ``instance``, and the goals which show that the lemma applies.
+
+    A lemma with no label is the claim itself, with variables in place of its functions.
+    """
     label, facts, integers, fact, values = itemgetter("label", "facts", "integers", "fact", "values")(task.arguments)
     own = lemma_goals(facts, integers, fact)
+    hypotheses = task.node.parts[len(own) :]
+    if not label:
+        return "the algebra of these facts", hypotheses
     statement = Formulas(own[-1].context).statement(fact)
     # A label is free text in a certificate, so only one that looks like an id is shown.
     name = f"the cited claim '{label}'" if _PLAIN_ID.fullmatch(label) else ""
     if not name or (len(statement) <= _LONGEST_STATEMENT and statement != TOO_LONG):
         name = f"{name} ({statement})" if name else f"the cited claim {statement}"
     at = listed([formulas.formula(f"{variable} == {formulas.term(term)}") for variable, term in values])
-    return f"{name} with {at}" if at else name, task.node.parts[len(own) :]
+    return f"{name} with {at}" if at else name, hypotheses

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
 
 from truncverify.algebra.calculus import substitute
 from truncverify.algebra.signs import NULL
@@ -10,6 +11,9 @@ from truncverify.algebra.terms import Term, symbol
 from truncverify.checker.context import Context, Fact
 from truncverify.checker.goal import Goal, all_conditions, is_whole, require
 from truncverify.expression.graph import fresh_name
+
+Statement: TypeAlias = tuple[tuple[Fact, ...], tuple[str, ...], Fact]
+"""Of a lemma: its facts, its whole variables and what it concludes."""
 
 
 class Value(NamedTuple):
@@ -42,7 +46,7 @@ def instance(
     ]
 
 
-def lemma_goals(facts: list[Fact], integers: list[str], fact: Fact) -> list[Goal]:
+def lemma_goals(facts: Iterable[Fact], integers: Iterable[str], fact: Fact) -> list[Goal]:
     """They know nothing of the goal that uses the lemma."""
     lemma = Goal(Context().adding(facts), fact, frozenset(integers))
     return [*lemma.defining(fact.term), lemma.asking(*fact)]

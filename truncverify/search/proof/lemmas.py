@@ -7,10 +7,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from truncverify.algebra.signs import opposite
 from truncverify.algebra.terms import Atom, Term
 from truncverify.checker.context import Fact
 from truncverify.checker.goal import Goal
 from truncverify.checker.rules.instances import lemma_goals
+
+
+def upwards(fact: Fact) -> Fact:
+    """An inequality as a lower bound."""
+    return fact if 1 in fact.signs else Fact(-fact.term, opposite(fact.signs))
 
 
 def functions_in(term: Term) -> list[Atom]:
@@ -31,14 +37,16 @@ class Lemma:
         return [goal for goal in lemma_goals(self.facts, self.integers, self.fact) if not goal.evident]
 
     @cached_property
-    def functions(self) -> list[Atom]:
-        return functions_in(self.fact.term)
+    def telling(self) -> list[Atom]:
+        """The functions to look for in a goal. An exponential may have been divided out, so it is the last resort."""
+        functions = functions_in(self.fact.term)
+        return [each for each in functions if each.kind != "exp"] or functions
 
     @cached_property
     def variables(self) -> list[str]:
         """Those inside functions come first, since they are the easiest to match."""
         names = self.fact.term.free.union(*(term.free for term, _ in self.facts))
-        return sorted(names, key=lambda name: (all(name not in each.free for each in self.functions), name))
+        return sorted(names, key=lambda name: (all(name not in each.free for each in self.telling), name))
 
 
 class Hint(NamedTuple):

@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
+from operator import add
 
-from truncverify.algebra.calculus import substitute
-from truncverify.algebra.signs import NONNEGATIVE, NONZERO, NULL, POSITIVE, opposite
-from truncverify.algebra.terms import ZERO, Unsupported
+from truncverify.algebra.calculus import derivative, substitute
+from truncverify.algebra.conversion import Converter
+from truncverify.algebra.signs import NONNEGATIVE, NONZERO, NULL, POSITIVE
+from truncverify.algebra.terms import ZERO, Term, Unsupported
 from truncverify.checker.context import Fact
 from truncverify.checker.goal import Goal
 from truncverify.checker.proof import first_goal
 from truncverify.checker.rules import RULES
 from truncverify.expression import graph
+from truncverify.expression.graph import Expr
 from truncverify.reading.claim import Problem
-from truncverify.search.proof.lemmas import Lemma
+from truncverify.search.proof.cloud import Cloud
+from truncverify.search.proof.lemmas import Lemma, upwards
 from truncverify.search.proof.tactics.claims import unfoldings
 
 _MOST_UNFOLDINGS, _WORK_PER_UNFOLDING = 32, 200
@@ -36,8 +42,7 @@ def lemmas_of(label: str, problem: Problem, spend: Callable[[int], None]) -> lis
                 term, signs = facts.pop().negated()
             elif gap in term.free:
                 term, signs = substitute(term, gap, ZERO), _SIGNS_OF_GAP[part.op]
-            fact = Fact(term, signs) if 1 in signs else Fact(-term, opposite(signs))
-            lemmas.append(Lemma(label, facts, sorted(goal.integers), fact))
+            lemmas.append(Lemma(label, facts, sorted(goal.integers), upwards(Fact(term, signs))))
     return lemmas
 
 
@@ -55,3 +60,19 @@ def _conclusions(problem: Problem, spend: Callable[[int], None]) -> Iterator[Goa
         if not waiting:
             return
     raise Unsupported("the claim cannot be unfolded")
+
+
+def terms_of(values: Mapping[str, Expr], problem: Problem, spend: Callable[[int], None]) -> list[dict[str, Term]]:
+    """Expressions in a problem's variables as terms, once for each way in which their branches can be taken."""
+    with suppress(Unsupported):
+        return [{name: Converter().term(value) for name, value in values.items()}]
+    taken = {*problem.variables}
+    marks = {name: graph.fresh_name(f"of_{name}_", taken) for name in values}
+    marked = reduce(add, (graph.variable(marks[name]) * value for name, value in values.items()))
+    gap, found = graph.fresh_name("gap", taken), []
+    for goal in _conclusions(replace(problem, statement=graph.apply("eq", graph.variable(gap), marked)), spend):
+        term, names = goal.target.term, frozenset().union(*(term.free for term in goal.context.facts))
+        spend(_WORK_PER_UNFOLDING)
+        if gap in term.free and Cloud(goal.context, names, goal.integers, None).points.count:
+            found.append({name: derivative(term, mark) for name, mark in marks.items()})
+    return found

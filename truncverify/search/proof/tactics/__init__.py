@@ -51,7 +51,7 @@ def _with_all_facts(position: Position) -> list[tuple[float, Tactic]]:
     first: list[tuple[float, Tactic]] = []
     if position.goal.problem is None:
         first += [(0, whole_numbers.round_bounds), (0, facts.use_equations), (0, facts.invert_facts)]
-        first += [(0, citing.by_lemmas)] * bool(position.hints)
+        first = citing.placed(position, first)
     if position.cloud.points.count or not position.context.facts:
         return first + _guided(position)
     # With no sample point the facts are likely to be contradictory, and every other tactic is blind.
