@@ -78,6 +78,7 @@ def covered(statement, assume, *steps):
         ("x**2 - x + 3/5 > 0", [UNIT], "split x 1/2", "range", "range"),
         ("x + y < 7/4", [UNIT, "0 <= y <= 1", "x*y < 1/4"], "split x 1/2", "range", "split y 1/2", "range", "range"),
         ("(log(x) if x > 0 else 1/x) < 0", ["-2 <= x <= -1"], "range"),
+        ("truncnorm_mass(1/(1 + x), -oo, oo) > 0", [UNIT], "range"),
         ("x < 0 or log(x) < 1", ["-2 <= x <= -1"], "range"),
     ],
 )
@@ -93,6 +94,8 @@ FALSE_OR_UNDEFINED = {
     "a logarithm times zero": ("0*log(x) >= 0", [UNIT], "range"),
     "a zeroth power of nothing": ("(1/x)**0 > 0", [UNIT], "range"),
     "a zeroth power on an open range": ("exp(x)**0 > 2", [], "range"),
+    "an argument that a definition drops": ("truncnorm_var(1/x, -oo, oo) > 0", [UNIT], "range"),
+    "a derivative as such an argument": ("truncnorm_mass(diff(abs(x), x), -oo, oo) > 0", [UNIT], "range"),
     "a negative base": ("(x - 2)**x < 10", [UNIT], "range"),
     "a pole of gamma": ("gamma(x - 3/2)**2 > 0", [UNIT], "range"),
     "an undefined branch": ("(1 if x > 1/2 else 1 + sqrt(-1 - x)) > 0", [UNIT], "range"),

@@ -148,6 +148,10 @@ class Enclosures:
                 return self._inner(inner).under(TABLE[op])
         if (unfolded := _definition(expr)) is None:
             raise Unsettled
+        # A definition need not mention every argument, yet each must be defined.
+        for argument in expr.args:
+            if argument.op != "infinity":
+                self.of(argument)
         return self.of(unfolded)
 
 
