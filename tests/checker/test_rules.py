@@ -111,6 +111,7 @@ APPLYING = {
     ),
     "concave": (goal("log(1 + x) >= x*log(2)", *UNIT), concave("0", "1")),
     "concave, weighted": (goal("log(x) - x**3 + 2 >= 0", "x >= 1/2", "x <= 1"), concave("1/2", "1", "x")),
+    "concave, an integral": (goal("integral(exp(-t), t, 0, x) >= x/2", *UNIT), concave("0", "1")),
     "stirling": (goal("log(x) - 1/(2*x) > polygamma(0, x)", "x > 0"), stirling(1, "x", 0)),
     "recurrence": (goal("gamma(x + 1) == x*gamma(x)", "x > 0"), recurrence(None, "x")),
     "periodic": (goal("sin(cos(x)) < 9/10", "x > 100"), periodic("2*pi")),
@@ -322,6 +323,15 @@ def test_a_rule_proves_nothing_when_a_hypothesis_fails(start, attempt, monkeypat
 def test_a_side_condition_is_asked_for_even_where_the_other_goals_are_hard(case, needed):
     start, attempt = FAILING[case]
     assert fact(needed) in [each.target for each in RULES[attempt.rule](start, **attempt.arguments)[:-1]]
+
+
+def test_concave_needs_a_second_derivative_of_an_integral():
+    """The root is 0 throughout, so the target is x**2 - x, and the formula for its bend is defined nowhere."""
+    gap = "3*x - 3*x**2 - 1"
+    root = f"sqrt(abs({gap}) + {gap})"
+    start = goal(f"integral({root.replace('x', 't')} - 1, t, x**2, x) >= 0", *UNIT)
+    asked = [each.target for each in RULES["concave"](start, **concave("0", "1").arguments)]
+    assert fact(f"abs({gap}) + {gap} > 0") in asked
 
 
 def test_every_rule_is_tried():

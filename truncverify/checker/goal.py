@@ -63,8 +63,9 @@ class Goal:
     ) -> list[Goal]:
         """Goals which show that the terms are defined throughout the context, and analytic in ``smooth_in``.
 
-        Each may take its own term to be defined, since the others cover what is inside it. What occurs in ``known``
-        is skipped. With ``at``, the terms are taken at that value of that variable.
+        Of an integral whose end moves, they show only one derivative. Each may take its own term to be defined, since
+        the others cover what is inside it. What occurs in ``known`` is skipped. With ``at``, the terms are taken at
+        that value of that variable.
         """
 
         def moved(term: Term) -> Term:

@@ -105,10 +105,13 @@ def concave(goal: Goal, variable: str, low: End, high: End, weight: Term, bend: 
             inside.append(Fact(gap, POSITIVE))
     others = goal.context.keeping(lambda each: variable not in each.free)
     segment = Goal(others.adding(inside), ABSURD, goal.integers - {variable})
-    goals += [*segment.defining(term, weight, smooth_in=frozenset([variable])), segment.asking(weight, POSITIVE)]
+    slope = derivative(term, variable)
+    # An integral has one derivative where its body is merely defined. A second needs a smooth body at the ends.
+    smooth = [term, weight, *[slope] * any(each.kind == "integral" for each in term.all_atoms)]
+    goals += [*segment.defining(*smooth, smooth_in=frozenset([variable])), segment.asking(weight, POSITIVE)]
     *first_defined, first = _at_end(goal, variable, low, 1, value)
     *last_defined, last = _at_end(goal, variable, high, -1, value)
-    bent = segment.asking(-derivative(weight * derivative(term, variable), variable), bend)
+    bent = segment.asking(-derivative(weight * slope, variable), bend)
     return [*goals, *first_defined, *last_defined, first, last, bent]
 
 
