@@ -52,7 +52,7 @@ def test_values_may_have_commas_and_the_citing_claims_names(tmp_path):
     assert [each.values for each in last.text.uses] == [{"t": "max(q, q)"}, {"t": "q"}]
     assert [each.id for each in cited_claims(pickle.loads(pickle.dumps(last.text)))] == ["log"]
     result = verdict(last.text)
-    assert "the cited claim 'log' (1 + log(t) <= t) with t = y/x" in str(result)
+    assert "the cited claim 'log' (1 + log(t) <= t, with t = y/x)" in str(result)
     assert result.certificate["claim"]["define"] == {}
 
 
@@ -105,9 +105,12 @@ def test_bad_values_are_an_error_even_in_a_false_claim(lemma, values, cause):
     assert cause in result.message
 
 
-def test_a_missing_lemma_file_is_the_files_error(tmp_path):
-    with pytest.raises(InputError, match=r"a\.toml, lemma_files, .*none\.toml: cannot read"):
-        read(tmp_path, LOG, top='lemma_files = ["none.toml"]')
+@pytest.mark.parametrize(
+    ("name", "cause"), [("none.toml", "cannot read"), (".", "cannot read"), ("\0", "not a file's")]
+)
+def test_a_lemma_file_that_cannot_be_read_is_the_files_error(tmp_path, name, cause):
+    with pytest.raises(InputError, match=rf"a\.toml, lemma_files.*{cause}"):
+        read(tmp_path, LOG, top=f"lemma_files = [{json.dumps(name)}]")
 
 
 @pytest.mark.parametrize("order", [1, -1])

@@ -25,9 +25,9 @@ def citation(formulas: Formulas, task: Task) -> tuple[str, tuple[Checked, ...]]:
     if not label:
         return "the algebra of these facts", hypotheses
     statement = Formulas(own[-1].context).statement(fact)
-    # A label is free text in a certificate, so only one that looks like an id is shown.
-    name = f"the cited claim '{label}'" if _PLAIN_ID.fullmatch(label) else ""
-    if not name or (len(statement) <= _LONGEST_STATEMENT and statement != TOO_LONG):
-        name = f"{name} ({statement})" if name else f"the cited claim {statement}"
     at = listed([formulas.formula(f"{variable} == {formulas.term(term)}") for variable, term in values])
-    return f"{name} with {at}" if at else name, hypotheses
+    # A label is free text in a certificate, so only one that looks like an id is shown.
+    name = f"'{label}'" if _PLAIN_ID.fullmatch(label) else statement
+    is_short = len(statement) <= _LONGEST_STATEMENT and statement not in (name, TOO_LONG)
+    details = ", ".join([statement] * is_short + [f"with {at}"] * bool(at))
+    return f"the cited claim {name}{f' ({details})' * bool(details)}", hypotheses

@@ -147,6 +147,8 @@ def _read_claim_file(path: Path, places: dict[str, str]) -> ClaimFile:
         define = _overriding(paper.define if paper else {}, _read_define(top))
         entries, title = top.tables("claim"), top.text("title")
         lemma_files = tuple(path.parent / name for name in top.texts("lemma_files"))
+        if any("\0" in str(each) for each in lemma_files):
+            raise InputError("a text with a null character is not a file's name", place="lemma_files")
         if not entries:
             raise InputError("the file has no [[claim]]")
     except InputError as error:
