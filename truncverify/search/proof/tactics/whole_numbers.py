@@ -23,7 +23,9 @@ def round_bounds(position: Position) -> Iterator[Move]:
         if not position.context.shows(Fact(term - 1, NONNEGATIVE)):
             yield Move(0, plan("whole", term=term), forced=True)
             return
-    for name in sorted(integers & position.term.free.union(*(term.free for term in position.context.facts))):
+    # A variable that only its own bounds mention matters if there may be no whole number between them.
+    facts = (term for term in position.context.facts if len(term.free) > 1 or not position.cloud.points.count)
+    for name in sorted(integers & position.term.free.union(*(term.free for term in facts))):
         low, high, low_open, high_open = position.context.ranges.of(symbol(name))
         for end, side, is_open in ((low, 1, low_open), (high, -1, high_open)):
             is_few = side > 0 and 0 < high - low <= _FEW_VALUES
