@@ -227,6 +227,9 @@ EXPENSIVE = {
     "nested logarithms": having(doubling(25, "abs(log({}) + x)")),
     "nested integrals": having(doubling(25, "integral(exp({} + t), t, 0, x)")),
     "nested constant integrals": having("x + " + doubling(8, "integral(sin(x + {}), x, 0, 1)")),
+    "a chain of max": having(f"max({', '.join(f'a{n}' for n in range(24))})"),
+    "a kink that many paths reach": having(doubling(30, "asinh({})").replace("x", "abs(y)")),
+    "a constant integral that is long to write": having(f"y + integral({doubling(30, 'asinh({})')}, x, 0, 1)"),
     "squarings": nested(40, {"rule": "square", "part": "1e3000 + x**2"}),
     "many spans": {"rule": "expand", "spans": [["x", "0", None]] * 10_000},
 }
@@ -238,4 +241,32 @@ def test_an_expensive_step_is_refused_in_seconds(proof):
     data["proof"]["then"] = [proof]
     start = time.process_time()
     assert not accepted(data)
+    assert time.process_time() - start < 20
+
+
+def of_one_variable(statement, proof):
+    claim = {"statement": statement, "assume": ["1/3 <= x <= 2/3"], "let": {}, "define": {}, "integers": []}
+    return STORED["mills-ratio"] | {"claim": claim, "admissible_point": {"x": "1/2"}, "proof": proof}
+
+
+def unfolded(step):
+    return {"rule": "unfold", "branches": [], "antiderivatives": [], "then": [step]}
+
+
+EXPENSIVE_CLAIMS = {
+    "a high degree": of_one_variable(
+        "x**190000 + x**2 - x + 1/5 > 0", unfolded({"rule": "boxes", "steps": ["taylor 2"]})
+    ),
+    "nested conditions": of_one_variable(
+        doubling(30, "(y > 1 if {} else y > 2)").replace("x", "y > 1/2").replace("y", "x"),
+        {"rule": "cover", "part": 0, "steps": ["range"]},
+    ),
+}
+
+
+@pytest.mark.parametrize("data", EXPENSIVE_CLAIMS.values(), ids=EXPENSIVE_CLAIMS)
+def test_an_expensive_claim_is_refused_in_seconds(data):
+    start = time.process_time()
+    with pytest.raises(Rejected, match="on a box"):
+        replay(data)
     assert time.process_time() - start < 20

@@ -64,7 +64,7 @@ class Enclosures:
     """On a box whose finite ends are closed."""
 
     def __init__(self, sides: Mapping[str, Interval]) -> None:
-        self.sides, self._done = sides, dict[Expr, Enclosure]()
+        self.sides, self._done, self._truths = sides, dict[Expr, Enclosure](), dict[Expr, bool | None]()
         self._middles = {name: _middle(side) for name, side in sides.items()}
         self._steps = arb_mat(len(sides), 1, [side.ball - self._middles[name] for name, side in sides.items()])
 
@@ -74,6 +74,11 @@ class Enclosures:
 
     def truth(self, condition: Expr) -> bool | None:
         """Whether it holds on all of the box or on none of it. None if it is only known to be defined there."""
+        if condition not in self._truths:
+            self._truths[condition] = self._truth(condition)
+        return self._truths[condition]
+
+    def _truth(self, condition: Expr) -> bool | None:
         if condition is TRUE or condition is FALSE:
             return condition is TRUE
         if condition.op in OF_COMPARISON:

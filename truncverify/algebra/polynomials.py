@@ -12,7 +12,8 @@ from truncverify.algebra.interval import exact_rational
 from truncverify.algebra.ranges import Ranges
 from truncverify.algebra.terms import Term
 
-_MOST_SHIFTED_TERMS = 200_000
+_MOST_SHIFTED_TERMS, _MOST_SHIFTED_BITS = 200_000, 1 << 30
+_BITS_PER_DEGREE = 256
 
 Powers = tuple[int, ...]
 
@@ -37,9 +38,20 @@ def _split(term: Term) -> tuple[fmpq_mpoly, dict[Powers, arb]] | None:
             coefficient = exact_rational(ball.mid())
             errors[powers] = errors.get(powers, arb(0)) + arb(0, ball.rad())
         middles[powers] = middles.get(powers, fmpq()) + coefficient
-    if not names or sum(prod(n + 1 for n in powers) for powers in middles) > _MOST_SHIFTED_TERMS:
+    if not names or not _is_modest(middles):
         return None
     return fmpq_mpoly_ctx.get(("t", len(names))).from_dict(middles), errors
+
+
+def _is_modest(coefficients: dict[Powers, fmpq]) -> bool:
+    """Whether the expansion fits in memory. FLINT ends the process if it does not."""
+    written = sum(prod(n + 1 for n in powers) for powers in coefficients)
+    distinct = min(written, prod(max(column) + 1 for column in zip(*coefficients, strict=True)))
+    # The coefficients are kept over one denominator.
+    bits = max(c.p.bit_length() for c in coefficients.values())
+    bits += sum(q.bit_length() for q in {c.q for c in coefficients.values()})
+    bits += _BITS_PER_DEGREE * max(map(sum, coefficients))
+    return written <= _MOST_SHIFTED_TERMS and distinct * bits <= _MOST_SHIFTED_BITS
 
 
 def is_polynomial(term: Term) -> bool:

@@ -72,13 +72,22 @@ def _peel(monomial: Monomial) -> tuple[tuple[Atom, Exponent], Monomial, Term | N
 
 def resolve_abs(term: Term, signs_of: Callable[[Term], Signs]) -> Term:
     """Drop each ``abs`` whose argument has a known sign."""
+    if not _has_abs(term):
+        return term
+    done: dict[Term, Term] = {}
+
+    def resolved(part: Term) -> Term:
+        # Atoms share arguments, as in a chain of max, so there can be exponentially many paths to one.
+        if part not in done:
+            done[part] = map_powers(part, change) if _has_abs(part) else part
+        return done[part]
 
     def change(each: Atom, power: Exponent) -> Term | None:
         if each.kind == "integral" or not each.args:
             return None
-        inner = resolve_abs(each.args[0], signs_of)
+        inner = resolved(each.args[0])
         if inner != each.args[0]:
-            return resolve_abs(reapply(each, power, (inner,)), signs_of)
+            return resolved(reapply(each, power, (inner,)))
         if each.kind == "abs":
             signs = signs_of(inner)
             if signs <= NONNEGATIVE:
@@ -89,4 +98,8 @@ def resolve_abs(term: Term, signs_of: Callable[[Term], Signs]) -> Term:
                 return factor_power(-inner, power)
         return None
 
-    return map_powers(term, change) if any(each.kind == "abs" for each in term.all_atoms) else term
+    return resolved(term)
+
+
+def _has_abs(term: Term) -> bool:
+    return any(each.kind == "abs" for each in term.all_atoms)

@@ -11,13 +11,14 @@ from flint import arb
 
 from truncverify.algebra.factoring import factor, primitive, single_atom
 from truncverify.algebra.interval import FROM_ZERO, REALS, Interval
-from truncverify.algebra.notation import write
+from truncverify.algebra.notation import Writer
 from truncverify.algebra.ranges import Ranges, resolve_abs
 from truncverify.algebra.signs import ANY, NONE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Signs, opposite, times
 from truncverify.algebra.terms import Atom, Exponent, Term, exponent, product, spend
 from truncverify.errors import InputError
 from truncverify.evaluate.precise import Evaluator, Undefined, Unknown
 from truncverify.expression.build import build
+from truncverify.expression.syntax import MAX_LENGTH
 
 PRECISION = 160
 _NARROWING_ROUNDS = 4
@@ -35,10 +36,19 @@ class Fact(NamedTuple):
         return Fact(self.term, ANY - self.signs)
 
 
+class _ShortWriter(Writer):
+    """Stops as soon as the text is too long to be read: atoms that share arguments can double it at each level."""
+
+    def term(self, term: Term) -> str:
+        if len(text := super().term(term)) > MAX_LENGTH:
+            raise Unknown("the integral is too long")
+        return text
+
+
 @lru_cache(maxsize=256)
 def _constant_integral(each: Atom) -> Interval:
     try:
-        return Interval.around(Evaluator({}, PRECISION).ball(build(write(each.term))))
+        return Interval.around(Evaluator({}, PRECISION).ball(build(_ShortWriter().term(each.term))))
     except (Undefined, Unknown, InputError):
         return REALS
 
