@@ -226,7 +226,8 @@ class Reading:
                 value, error = mp.quad(integrand, ends, error=True, maxdegree=4)
         except Undefined:
             raise Unknown from None
-        if not value or not error < abs(value) * 1e-9:
+        # mpmath never estimates an error above 1, even where the integral diverges.
+        if not value or not error < min(abs(value), 1000) * 1e-9:
             raise Unknown
         # So that a tie gives different numbers at the two precisions.
         return value + (error + abs(value) * 10.0 ** (2 - digits)) * mp.cos(mp.dps)
