@@ -67,3 +67,8 @@ def test_the_problem_has_the_variables_of_statement_and_assumptions():
 def test_bad_names_are_refused_with_their_place(text, message):
     with pytest.raises(InputError, match=message):
         _ = text.problem
+
+
+def test_a_condition_that_is_shared_many_times_is_read_once():
+    let = {"a0": "x > 0"} | {f"a{n + 1}": f"a{n} and a{n}" for n in range(60)}
+    assert len(ClaimText("x > -1", ("a60",), let).problem.assumptions) == 1

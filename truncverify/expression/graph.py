@@ -232,5 +232,5 @@ def substitute(root: Expr, values: Mapping[str, Expr]) -> Expr:
 
 
 def conjuncts(condition: Expr) -> list[Expr]:
-    """The parts of a chain of ``and``, in order."""
-    return [part for arg in condition.args for part in conjuncts(arg)] if condition.op == "and" else [condition]
+    """The parts of a chain of ``and``, in order and each once."""
+    return [part for part in walk(condition, descend=lambda each: each.op == "and") if part.op != "and"]

@@ -72,6 +72,10 @@ TRUE = {
     "a whole period": ("sin(pi/2 + 2*pi*n) == 1", [], ["n"]),
     "an equation with a minimum": ("1/h + h*s <= 2*sqrt(s) + L", ["s > 0", "L > 0", "h == min(1/L, 1/sqrt(s))"]),
     "a kink at a root": ("diff(-cos(sqrt(2*x)) if sqrt(2*x) <= pi else 1, x)**2 >= 0", ["x > 0"]),
+    "contact at the golden ratio": (
+        "2*(x**2*log(x**2) + (1 - x**2)*log(1 - x**2)) <= (1 + sqrt(5))*x*(x*log(x) + (1 - x)*log(1 - x))",
+        ["1/4 < x < 3/4"],
+    ),
     "whole numbers": ("n**2 >= n and abs(2*n - 1) >= 1", [], ["n"]),
     "a gap between whole numbers": ("n >= m + 1", ["n > m"], ["n", "m"]),
 }

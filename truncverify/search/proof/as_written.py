@@ -67,6 +67,6 @@ def coverings(problem: Problem, spend: Callable[[int], None]) -> list[PartCoveri
     first = admissible_box(problem) if problem.variables else Box({})
     if not first.sides or (len(first.sides) > _MOST_UNBOUNDED and not all(s.bounded for s in first.sides.values())):
         return []
-    parts = [each for each in dict.fromkeys(conjuncts(problem.statement)) if each.op != "eq"]
+    parts = [each for each in conjuncts(problem.statement) if each.op != "eq"]
     plain = [each for each in parts if not any(inner.op in BINDERS for inner in walk(each))]
     return [PartCovering(problem, each, first, spend) for each in plain]

@@ -14,6 +14,7 @@ from truncverify.search.proof.tactics import (
     claims,
     coefficients,
     concavity,
+    constants,
     contact,
     dominance,
     elimination,
@@ -70,6 +71,7 @@ def _guided(position: Position) -> list[tuple[float, Tactic]]:
         return [(1, whole_numbers.single_out)]
     first: list[tuple[float, Tactic]] = [(0, splitting.remove_abs), (0, facts.bound_abs), (0, facts.project)]
     first.append((0, periods.one_period))
+    first += [(0, constants.by_logarithms)] * (not position.variables)
     if any(each.kind in ("gamma", "polygamma") for each in position.term.all_atoms):
         first.append((0, gamma.by_recurrence))
     if position.signs == NULL:

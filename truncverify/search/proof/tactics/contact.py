@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from truncverify.algebra.calculus import derivative, substitute
-from truncverify.algebra.factoring import vanishes
 from truncverify.algebra.signs import NONNEGATIVE, NULL, POSITIVE, Signs, times
 from truncverify.algebra.terms import Term, constant, symbol
 from truncverify.checker.context import Fact
 from truncverify.search.proof.edges import Edge, edges, is_singular, needs_limit, spread
 from truncverify.search.proof.plans import PROGRESS, Move, Next, Plan, cases, have
 from truncverify.search.proof.position import Position
+from truncverify.search.proof.tactics.constants import seems_to_vanish
 from truncverify.search.proof.tactics.subdivision import small_cover
 
 _HIGHEST_ORDER, _LONGEST_DERIVATIVE, _MOST_HALVINGS = 14, 400, 24
@@ -53,7 +53,7 @@ def _contact(position: Position, name: str, end: Edge) -> _Contact | None:
         return None
     while order <= _HIGHEST_ORDER and len(rate) <= _LONGEST_DERIVATIVE and not needs_limit(position, rate, name, end):
         position.spend(20 + 4 * len(rate))
-        if not vanishes(position.context.resolve(substitute(rate, name, end.value))):
+        if not seems_to_vanish(position.context.resolve(substitute(rate, name, end.value))):
             cut = _reach(position, name, end, rate) if order else None
             return None if cut is None else _Contact(end, order, cut)
         rate, order = derivative(rate, name) * end.side, order + 1

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 
@@ -22,8 +23,9 @@ from truncverify.search.proof.position import (
     linear_parts,
     over,
 )
+from truncverify.search.proof.tactics.constants import seems_to_vanish
 
-_MOST_VALLEYS, _ZOOMS = 6, 5
+_MOST_VALLEYS, _ZOOMS, _SMALL = 6, 5, range(-4, 5)
 
 
 def _root(term: Term, name: str) -> Term | None:
@@ -108,6 +110,12 @@ def _closed_forms(place: float) -> Iterator[Term]:
     for value, form in forms:
         if abs((short := Fraction(value).limit_denominator(48)) - value) < 1e-4 and abs(short) < 1000:
             yield form(constant(short)) * sign
+    for lead, middle in product(_SMALL[_SMALL.index(1) :], _SMALL):
+        # It may solve a quadratic with small whole coefficients.
+        root = 2 * lead * size + middle
+        if middle and abs(root * root - (square := round(root * root))) < 1e-6:
+            exact = functions.abs_power(constant(square), functions.HALF) * int(np.sign(root))
+            yield (exact - middle) * Fraction(sign, 2 * lead)
 
 
 def _bends(position: Position, name: str) -> Iterator[Term]:
@@ -136,7 +144,7 @@ def at_bends(position: Position) -> Iterator[Move]:
 def _vanishes_at(position: Position, name: str, value: Term) -> bool:
     if not position.seems_zero_at(name, value):
         return False
-    return vanishes(position.context.resolve(substitute(position.term, name, value)))
+    return seems_to_vanish(position.context.resolve(substitute(position.term, name, value)))
 
 
 def at_zeros(position: Position) -> Iterator[Move]:
