@@ -62,7 +62,9 @@ class _Decision:
             return self.cross_checked(self.stored(proved))
         if finding := refuter.quick():
             return self.found(finding)
-        for stage, allowed in ((refuter.standard, min(2 * _FIRST_WORK, work)), (refuter.deep, work)):
+        # A claim that cites others is expected to have a long proof.
+        second_work = 2 * work // 3 if self.text.uses else min(2 * _FIRST_WORK, work)
+        for stage, allowed in ((refuter.standard, second_work), (refuter.deep, work)):
             if finding := stage():
                 return self.found(finding)
             self.progress(Result(Claim(self.text), Verdict.UNDECIDED, evidence=refuter.evidence()))
