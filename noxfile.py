@@ -28,7 +28,8 @@ def install_project(session: nox.Session, *extras: str) -> None:
 def verify(session: nox.Session) -> None:
     """Check both papers, run their experiments and write reports/index.html."""
     install_project(session)
-    session.run("truncverify", "verify", "--report", "reports", *session.posargs)
+    # Twice the usual limit, since the longest proofs take 4 s and a CI machine can be several times slower.
+    session.run("truncverify", "verify", "--report", "reports", "--timeout", "20", *session.posargs)
 
 
 @nox.session

@@ -10,7 +10,7 @@ from truncverify.report.html.sheet import Sheet
 from truncverify.result import ProofStep
 from truncverify.result_text import counted
 
-BYTES_FOR_ALL_PROOFS = 2_400_000
+BYTES_FOR_ALL_PROOFS = 2_000_000
 _BYTES_PER_LINE = 50
 _DEEPEST = 40
 
