@@ -1,6 +1,7 @@
 """Hunts for wrong verdicts. Each finding is a line of JSON on standard output, and the exit status is then 1."""
 
 import argparse
+import faulthandler
 import gc
 import json
 import multiprocessing
@@ -25,6 +26,7 @@ def run_batch(fuzzer: Fuzzer, seeds: range) -> tuple[Counter, Counter]:
     """In a process of its own, which a native call that never returns can only end."""
     resource.setrlimit(resource.RLIMIT_CPU, (_BATCH_SECONDS, _BATCH_SECONDS))
     resource.setrlimit(resource.RLIMIT_AS, (_MOST_BYTES, _MOST_BYTES))
+    faulthandler.enable()
     for seed in seeds:
         _current.value = seed
         fuzzer.trial(seed)

@@ -248,6 +248,8 @@ class Reading:
 
 def status(claim: dict, point: dict[str, str], *, hasty: bool = False) -> str:
     """One of "holds", "fails", "undefined", "inadmissible" and "unknown". A ``hasty`` "holds" is not confirmed."""
+    # A witness leaves out a variable that occurs only in a branch that is never taken.
+    point = dict.fromkeys(variables(claim), "1") | point
     rough, fine = Reading(), Reading()
     try:
         digits = min(60 + 4 * max((len(exact_text(text)) for text in point.values()), default=0), 1000)

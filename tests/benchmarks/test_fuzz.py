@@ -39,6 +39,7 @@ def fuzzer():
         ("exp(log(x)) < x", "3", "unknown"),
         ("x > 0", "1e-6000", "unknown"),
         ("min(integral(x, t, 0, oo), 1) > 0", "1", "unknown"),
+        ("(y if 0 < 1 else x) > 0", "0", "holds"),
         ("sin(x) > 0", "pi", "unknown"),
         ("x**(1/3) < 2/3", "8/27", "fails"),
         ("x**(1/3) < 0", "-1", "undefined"),
