@@ -4,7 +4,7 @@ import mpmath
 import pytest
 from flint import arb, ctx
 
-from truncverify.algebra.balls import WorkingPrecision, integer_power, normal_cdf, polygamma
+from truncverify.algebra.balls import WorkingPrecision, integer_power, normal_cdf, only_integer, polygamma
 
 
 @pytest.mark.parametrize("x", [0.25, -3, -19, -21, -40, -1e6, -1e12, 5])
@@ -63,3 +63,9 @@ def test_threads_do_not_see_each_others_precision():
         thread.join()
     assert seen == [True] * 150
     assert ctx.prec == before
+
+
+def test_the_only_integer_in_a_ball():
+    assert only_integer(arb(-(10**60)).exp()) == 0
+    assert only_integer(arb(-7, 0.4)) == -7
+    assert [only_integer(ball) for ball in (arb(0.5, 0.5), arb(10**60).exp(), arb.nan())] == [None] * 3

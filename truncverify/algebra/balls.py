@@ -6,6 +6,7 @@ import threading
 
 from flint import acb, arb, ctx, fmpz_poly
 
+_LARGEST_SOUGHT_INTEGER = 1 << 64
 _arb_in_use = threading.RLock()
 
 
@@ -56,6 +57,14 @@ def polygamma(n: int, x: arb) -> arb:
     for coefficient in reversed(polynomial.coeffs()):
         value = value * cotangent + coefficient
     return polygamma(n, 1 - x) * (-1 if n % 2 else 1) - arb.pi() ** (n + 1) * value
+
+
+def only_integer(x: arb) -> int | None:
+    """The one integer that a ball can hold. Arb's own call aborts on a ball whose ends are all but zero."""
+    if not abs(x) < _LARGEST_SOUGHT_INTEGER:
+        return None
+    nearest = (x + 0.5).mid().floor()
+    return int(nearest.unique_fmpz()) if nearest.is_exact() and abs(x - nearest) < 1 else None
 
 
 def integer_power(x: arb, n: int) -> arb:

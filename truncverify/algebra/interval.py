@@ -10,7 +10,8 @@ from flint import arb, fmpq
 
 from truncverify.algebra.balls import integer_power
 from truncverify.algebra.signs import NEGATIVE, POSITIVE, Signs
-from truncverify.algebra.terms import Exponent, rational
+from truncverify.algebra.terms import Exponent, Unsupported, rational
+from truncverify.expression.graph import MAX_EXACT_BITS
 
 _ZERO, _INFINITY = arb(0), arb("inf")
 
@@ -28,6 +29,8 @@ def _up(ball: arb) -> arb:
 
 def exact_rational(end: arb) -> fmpq:
     mantissa, power = end.man_exp()
+    if abs(power) > MAX_EXACT_BITS:
+        raise Unsupported("a number too large or too small to write out")
     return fmpq(mantissa) * fmpq(2) ** int(power)
 
 

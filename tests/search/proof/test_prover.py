@@ -163,3 +163,16 @@ def test_the_work_does_not_depend_on_the_process_or_on_earlier_claims():
         return json.loads(subprocess.check_output(command, input=json.dumps(claims), text=True, env=environment))
 
     assert work(claims, "1") == work(claims[::-1], "2")
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        ("loggamma(max(atan(tan(x)), x)) > (x - 1/2)*log(x) - x + log(2*pi)/2", ["0 < x <= 1/2"]),
+        ("sin(x*y) + sin(x) < 1.9", ["0 <= x <= exp(exp(60))", "exp(-exp(60)) <= y <= 1"]),
+    ],
+    ids=["a case without points", "ends that cannot be written out"],
+)
+def test_an_awkward_region_ends_the_search_quietly(case):
+    prover = Prover(first_goal(claim(*case).problem))
+    assert prover.search(10_000) or prover.work > 0

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from flint import acb, arb
 
-from truncverify.algebra.balls import WorkingPrecision
+from truncverify.algebra.balls import WorkingPrecision, only_integer
 from truncverify.evaluate.precise.approach import Approach, towards
 from truncverify.evaluate.precise.expansions import UNIT, Expansions, power_of_t
 from truncverify.evaluate.precise.facts import derivative_formula, domain, unfolded
@@ -209,10 +209,10 @@ class _Neighbourhood:
 
     def _whole_power(self, base: Expr, exponent: Expr) -> Expr:
         # The exponent is written as a number, so that differentiating stops at base**0.
-        whole = self._evaluator.ball(exponent).unique_fmpz()
+        whole = only_integer(self._evaluator.ball(exponent))
         if whole is None:
             raise Unknown("the exponent is too large")
-        return base ** int(whole) if whole else ONE
+        return base**whole if whole else ONE
 
     def _stays(self, condition: Expr) -> bool:
         """The truth of a condition, which is the same all around the point."""

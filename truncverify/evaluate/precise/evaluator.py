@@ -10,7 +10,7 @@ from typing import TypeAlias, TypeVar
 
 from flint import arb, fmpq
 
-from truncverify.algebra.balls import WorkingPrecision
+from truncverify.algebra.balls import WorkingPrecision, only_integer
 from truncverify.algebra.zero import is_zero
 from truncverify.evaluate.precise import arithmetic
 from truncverify.evaluate.precise.arithmetic import OPERATIONS, Offset, Real, ball
@@ -28,7 +28,6 @@ _T = TypeVar("_T")
 
 MAX_BITS = 1 << 14
 _GUARD_BITS = 32
-_LARGEST_SOUGHT_INTEGER = 1 << 64
 _is_zero = lru_cache(1 << 10)(is_zero)
 
 
@@ -200,10 +199,9 @@ class Evaluator:
         around = ball(value)
         if not around.contains_integer():
             return False
-        nearest = around.unique_fmpz() if abs(around) < _LARGEST_SOUGHT_INTEGER else None
-        if nearest is None:
+        if (nearest := only_integer(around)) is None:
             raise Unknown("cannot tell whether a value is an integer")
-        return self._compare(expr, number(int(nearest))) == 0
+        return self._compare(expr, number(nearest)) == 0
 
     def _are_equal(self, left: Expr, right: Expr) -> bool:
         """True only if they are. An identity in the variables comes first: it is cheaper, and serves other points."""

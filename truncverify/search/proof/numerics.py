@@ -84,7 +84,7 @@ class Points:
         if not term:
             return Values.of(np.zeros(self.count), 0.0)
         powers, odd, negative, sizes = _matrices(term)
-        atoms = np.array([self._atom(each) for each in term.atoms]).reshape(-1, 3, self.count)
+        atoms = np.array([self._atom(each) for each in term.atoms]).reshape(len(term.atoms), 3, self.count)
         logs = powers @ atoms[:, 1] + sizes
         errors = np.abs(powers) @ (atoms[:, 2] + _ROUNDING * np.abs(atoms[:, 1])) + _ROUNDING * (1 + np.abs(sizes))
         if (powers < 0).any():
@@ -139,7 +139,7 @@ class Points:
             inside = inside.moved(each.label, (low + np.outer(nodes + 1, high - low) / 2).ravel())
             body = inside.values(each.args[0])
             value, error = (
-                weights @ v.reshape(len(nodes), -1) * (high - low) / 2
+                weights @ v.reshape(len(nodes), self.count) * (high - low) / 2
                 for v in (body.value, np.exp(body.size) * body.error)
             )
             estimates.append(value)

@@ -46,6 +46,8 @@ class Position:
     def seems_zero_at(self, name: str, value: Term) -> bool:
         """Whether the target is lost in rounding at the sample points once the variable is given this value."""
         points = self.cloud.points
+        if not points.count:
+            return False
         there = points.moved(name, points.floats(value)).values(self.term)
         return bool(np.mean(there.error > 1e-4) > 0.8 or not there.certain.any())
 
