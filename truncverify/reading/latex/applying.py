@@ -10,6 +10,7 @@ from truncverify.formulas import FORMULAS
 from truncverify.reading.latex.naming import Naming, is_bracket
 from truncverify.reading.latex.symbols import FUNCTION_LETTERS, look, usually_a_function
 from truncverify.reading.latex.tokens import Node, Space
+from truncverify.reading.latex.vocabulary import NAMED_FUNCTIONS
 from truncverify.reading.wording import QUOTIENTS
 
 _TRIGONOMETRIC = ("sin", "cos", "tan", "sinh", "cosh", "tanh", *QUOTIENTS)
@@ -48,6 +49,8 @@ def function_of(factor: Node, bracket: Node, naming: Naming) -> Function | None:
             return Function(name, order, labelled and bool(symbol.label), own=True)
     if symbol.font and symbol.base in FORMULAS and name == symbol.base:
         return Function(name, symbol.primes)
+    if symbol.font and name in NAMED_FUNCTIONS and name not in naming.variables | naming.values:
+        return Function(NAMED_FUNCTIONS[name], symbol.primes)
     letter = look(name)
     if letter in FUNCTION_LETTERS and not symbol.font and name not in naming.variables | naming.values:
         called = {look(other) for other in naming.brackets}

@@ -16,6 +16,7 @@ _OLD_FONT = re.compile(r"\s*\\(rm|it|cal)\b")
 _PRIMES = re.compile(r"(?:\s*(?:\\prime(?![A-Za-z])|'))+\s*")
 _TYPED_PRIMES = {"'": 1, "′": 1, "’": 1, "″": 2}
 _STARS = ("*", r"\ast", r"\star", "∗")
+_STARRED_POWER = re.compile(r"\s*(?:\*|\\ast|\\star)(?:\s|\\,)*([0-9]+)\s*")
 _INDEX = re.compile(r"[^\W_]+|\S")
 _IN_INDEX = {"+": "plus", "-": "minus", "/": "over", "*": "star", "'": "prime"} | dict.fromkeys("\\{}()_,", "")
 _SUBSCRIPT_DIGITS = re.compile("[₀-₉]+")
@@ -120,6 +121,8 @@ class Lettering:
         if primes := _PRIMES.match(self.text, *span):
             symbol = replace(symbol, primes=symbol.primes + primes[0].count("'") + primes[0].count("\\"))
             span = (primes.end(), span[1])
+        if not symbol.star and (starred := _STARRED_POWER.fullmatch(self.text, *span)):
+            return replace(symbol, star="^"), starred.span(1)
         written = self.text[span[0] : span[1]].strip()
         if written in _STARS and not symbol.star:
             return replace(symbol, star="^"), None

@@ -124,6 +124,7 @@ class _Reader:
         self.conditions.terms.assumed = []
         let = {**self.given.let, **{head.text: self._body(head) for head in self.heads.values()}}
         self._refuse_stray_indices([statement.text, *assume, *let.values()])
+        self._refuse_generic_members(statement.text, assume)
         whole = {f"is_integer({name})": name for name in names_in(*map(parse, assume)) - naming.values - {*CONSTANTS}}
         integers = dict.fromkeys([*(whole[text] for text in assume if text in whole), *self.given.integers])
         assume = [text for text in dict.fromkeys(assume) if text not in whole and text != "0 == 0"]
@@ -201,9 +202,26 @@ class _Reader:
                     r"this may be a second statement or an assumption; write \text{and} or \text{for}"
                 )
 
+    def _refuse_generic_members(self, statement: str, assume: list[str]) -> None:
+        """Beside ``x_1`` and ``x_2``, ``x_i`` may stand for each of them, and would pass for a third variable."""
+        naming = self.naming
+        stated, assumed = naming.reach(names_in(parse(statement))), naming.reach(names_in(*map(parse, assume)))
+        letters = {naming.name(token): token for token in self.tokens if token.symbol.index}
+        for name, token in letters.items():
+            index = token.symbol.index
+            if len(index) > 1 or index.isdigit() or name in naming.bodies or name not in stated | assumed:
+                continue
+            numbered = [
+                other.symbol
+                for each, other in letters.items()
+                if each in stated and other.symbol.index.isdigit() and other.symbol.base == token.symbol.base
+            ]
+            if (numbered and name not in stated) or (len(numbered) > 1 and index in assumed - stated):
+                raise token.error("this may be each of the numbered variables or one more; write each of them out")
+
     def _refuse_stray_indices(self, texts: list[str]) -> None:
         left = names_in(*map(parse, texts))
-        for name, token in self.conditions.terms.spent_indices.items():
+        for name, token in self.conditions.terms.calculus.spent_indices.items():
             if name in left or any(other.endswith(f"_{name}") for other in left):
                 raise token.error("this index is also used beyond the first term; put what is summed in brackets")
 

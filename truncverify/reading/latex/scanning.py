@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from dataclasses import replace
+from itertools import dropwhile, islice
 
 from truncverify.errors import InputError, suggestion
 from truncverify.reading.latex import vocabulary as known
@@ -47,8 +48,16 @@ _SIZE = re.compile(r"\\(?:m?(?P<left>left)|m?(?P<right>right)|[bB]igg?(?:(?P<l>l
 _ARRAY_OF_CASES = re.compile(r"\\left\s*\\(?:\{|lbrace)\s*\\begin\{(?:array\}\s*\{[lcr ]*|aligned|matrix)\}")
 _END_OF_ARRAY = re.compile(r"\\end\{(?:array|aligned|matrix)\}\s*\\right\s*\.")
 _ROW = re.compile(r"\\\\\*?(?:\[\s*-?[0-9.]+\s*(?:pt|mm|cm|em|ex|in)\s*\])?")
-_INDICATOR = re.compile(r"\\(?:mathbf|mathbb|mathbbm|mathds|bm|boldsymbol)\s*(?:\{1\}|1)|\\mathbb\s*\{I\}")
+_INDICATOR = re.compile(r"\\(?:mathbf|mathbb|mathbbm|mathds|bm|boldsymbol)\s*(?:\{1\}|1)|\\mathbb\s*\{I\}|1(?=\s*_)")
 _SET = re.compile(r"\\(?:mathbb|mathbf|mathds|Bbb)(?:\s*\{\s*([RNZ])\s*\}|\s+([RNZ]))|\\([RNZ])(?![A-Za-z])|([ℝℕℤ])")
+_NEGATED = re.compile(rf"\\not\s*({COMMAND}|[=<>])")
+_OPPOSITES = {
+    spelling: opposite
+    for relation, opposite in {"==": "!=", "in": "not in", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}.items()
+    for spelling, meaning in known.TOKENS.items()
+    if meaning == ("RELATION", relation)
+}
+_BOTH_SIGNS = re.compile(r"(?:\\pm|±)\s*([0-9]+(?:\.[0-9]+)?)(?=\s*(?:,|\\\}|\\right\b))")
 _SUPERSCRIPT = re.compile("⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _DISPLAY = re.compile(rf"\\begin\{{(?:{'|'.join(known.DISPLAYS)})\*?\}}")
 _MATH_MODES = {"$": "$", "$$": "$$", r"\[": r"\]", r"\(": r"\)"}
@@ -170,7 +179,9 @@ class _Scanner:
 
     def pattern(self, piece: str, at: int, end: int) -> int | None:
         """The things that are told by more than their first piece."""
-        if match := _NUMBER.match(self.text, at, end):
+        if match := _INDICATOR.match(self.text, at, end):
+            self.emit("INDICATOR", "", at)
+        elif match := _NUMBER.match(self.text, at, end):
             for pattern, cause in _AFTER_NUMBER.items():
                 if re.compile(pattern).match(self.text, match.end(), end):
                     raise self.source.error(cause, at)
@@ -188,21 +199,29 @@ class _Scanner:
             return after
         elif match := _ROW.match(self.text, at, end):
             self.emit("ROW", piece, at)
-        elif match := _INDICATOR.match(self.text, at, end):
-            self.emit("INDICATOR", "", at)
         elif match := _ARRAY_OF_CASES.match(self.text, at, end):
             self.emit("CASES", "cases", at)
         elif match := _END_OF_ARRAY.match(self.text, at, end):
             self.emit("END_CASES", "cases", at)
         elif match := re.compile(r":\s*\\(?:Leftrightarrow|iff)\b").match(self.text, at, end):
             self.emit("RELATION", ":=", at)
-        elif match := re.compile(r"\\not\s*(?:(=)|\\in\b)").match(self.text, at, end):
-            self.emit("RELATION", "!=" if match[1] else "not in", at)
+        elif (match := _NEGATED.match(self.text, at, end)) and match[1] in _OPPOSITES:
+            self.emit("RELATION", _OPPOSITES[match[1]], at)
+        elif match := _BOTH_SIGNS.match(self.text, at, end) if piece in (r"\pm", "±") and self.lists() else None:
+            for kind, text in [("SIGN", "-"), ("NUMBER", match[1]), ("COMMA", ","), ("NUMBER", match[1])]:
+                self.emit(kind, text, at)
         elif match := re.compile(r"[_^]\s*(?:\+|\{\s*\+\s*\})").match(self.text, at, end):
-            self.emit("POSITIVE_PART", "+", at)
+            self.emit("POSITIVE_PART", piece, at)
         elif self.space == Space.GAP and self.ends_a_formula():
             match = _EQUATION_NUMBER.match(self.text, at, end)
         return match.end() if match else None
+
+    def lists(self) -> bool:
+        """Whether an entry of a set of numbers, such as ``\\in \\{0, \\pm 1\\}``, starts here."""
+        before = dropwhile(lambda token: token.kind in ("NUMBER", "COMMA", "SIGN"), reversed(self.tokens))
+        return [token.text for token in islice(before, 2)] in (["{", "in"], ["{", "not in"]) and (
+            self.tokens[-1].kind in ("OPEN", "COMMA")
+        )
 
     def ends_a_formula(self) -> bool:
         last = self.tokens[-1].kind if self.tokens else ""

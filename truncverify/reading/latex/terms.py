@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from truncverify.expression.build import MAX_DERIVATIVE_ORDER, build
 from truncverify.expression.syntax import MAX_NESTING
@@ -24,16 +25,22 @@ from truncverify.reading.latex.applying import (
     is_function_command,
     refuse_open_slash,
 )
+from truncverify.reading.latex.calculus import Calculus, Factors, operand_of
 from truncverify.reading.latex.naming import Naming, is_bracket
 from truncverify.reading.latex.spans import TOO_DEEP
-from truncverify.reading.latex.tokens import Node, Symbol, Token
+from truncverify.reading.latex.tokens import Node, Token
 from truncverify.reading.signs import evidently_nonnegative
 from truncverify.reading.wording import ATOM, ONE, ZERO, Text, call, choice, compare, infix, negative, power
 
-MAX_SERIES_SYMBOLS = 10_000
-Factors = Sequence[Node]
 # What may follow what: (x)_+^2 and n!^2.
 _SCRIPT_PAIRS = {("script", "POSITIVE_PART"), ("script", "BANG")}
+_SPELLED_OUT: dict[str, Callable[[Text], Text]] = {
+    "sgn": wording.sign,
+    "relu": lambda x: call("max", x, ZERO),
+    "logit": lambda p: call("log", infix(p, "/", infix(ONE, "-", p))),
+    **{name: partial(wording.quotient, name) for name in wording.QUOTIENTS},
+}
+_WHOLE_OR_PART = "this may apply to the whole or to its last part; write brackets"
 _PAIRS = {"(": ")", "[": "]", "{": "}", "|": "|"}
 
 
@@ -42,12 +49,10 @@ class Terms:
 
     def __init__(self, naming: Naming, formula: Callable[[Node], Text]) -> None:
         self.naming, self.formula = naming, formula
-        self.indices: dict[str, int] = {}
-        """The value of each open sum's index."""
-        self.spent_indices: dict[str, Token] = {}
+        self.calculus = Calculus(self)
         self.assumed: list[str] = []
         """The assumptions, wherever their names mean what they do in the statement."""
-        self._depth = self._series_size = 0
+        self._depth = 0
 
     @contextmanager
     def nested(self, node: Node) -> Iterator[None]:
@@ -93,6 +98,8 @@ class Terms:
                 raise factors[count].error(r"a set is read only after \in")
             value, used = self.operand(factors[count + bool(sign) :])
             divided = operator.kind == "OPERATOR" and operator.token.text == "/"
+            if divided:
+                self.calculus.refuse_loose_end(factors[count + bool(sign) :][:used])
             product = infix(product, "/" if divided else "*", negative(value) if sign == "-" else value)
             count += bool(sign) + used
         return product
@@ -104,25 +111,36 @@ class Terms:
             if atom.kind == "FUNCTION":
                 return self.applied(Function(atom.token.text), factors)
             if atom.kind == "SERIES":
-                return self.series(first, _operand_of(first, factors[1:])), len(factors)
+                return self.calculus.series(factors)
+            if atom.kind == "integral":
+                if first.children[1:]:
+                    raise first.children[1].error(_WHOLE_OR_PART)
+                return self.calculus.integral(factors)
             if atom.kind == "INDICATOR":
                 return self.indicator(factors)
-            if atom.kind == "fraction" and (derivative := self.derivative(factors)):
+            if atom.kind == "fraction" and (derivative := self.calculus.derivative(factors)):
                 return derivative
             if atom.kind == "SYMBOL" and len(factors) > 1 and is_bracket(factors[1]):
                 function = None if self.index(atom.token) else function_of(first, factors[1], self.naming)
                 if function:
                     return self.applied(function, factors)
-            return self.scripted(self.atom(atom), first, first.children[1:]), 1
+            scripts = first.children[1:]
+            if atom.kind == "bracket" and atom.token.text == "[" and "POSITIVE_PART" in (part.kind for part in scripts):
+                return self.scripted(self.bracket(atom, as_group=True), first, scripts), 1
+            return self.scripted(self.atom(atom), first, scripts), 1
 
     def scripted(self, value: Text, factor: Node, scripts: Factors) -> Text:
         atom = factor.children[0]
+        kinds = [script.token.kind for script in scripts]
+        if kinds == ["SUPERSCRIPT", "POSITIVE_PART"] and scripts[1].token.text == "_":
+            # TeX sets (x)^2_+ exactly as (x)_+^2.
+            scripts = scripts[::-1]
         if scripts and atom.kind == "group":
             refuse_hidden_groups([factor])
         if scripts and (
-            atom.kind in ("fraction", "integral", "cases") or (atom.kind == "group" and len(atom.inside[0].factors) > 1)
+            atom.kind in ("fraction", "cases") or (atom.kind == "group" and len(atom.inside[0].factors) > 1)
         ):
-            raise scripts[0].error("this may apply to the whole or to its last part; write brackets")
+            raise scripts[0].error(_WHOLE_OR_PART)
         for previous, script in zip((atom, *scripts), scripts, strict=False):
             if previous is not atom and (script.kind, previous.kind) not in _SCRIPT_PAIRS:
                 raise script.error("two of these in a row have more than one reading; write brackets")
@@ -157,8 +175,6 @@ class Terms:
                 return self.ratio(atom.token.text, *map(self.argument, atom.children[1:]))
             case "root":
                 return self.root(*map(self.argument, atom.children[:0:-1]))
-            case "integral":
-                return self.integral(atom)
             case "cases":
                 return self.cases(atom)
             case "DOTS":
@@ -169,16 +185,16 @@ class Terms:
         return self.sum(group.inside[0]) if len(group.inside) == 1 else self.atom(group)
 
     def index(self, token: Token) -> Text | None:
-        value = self.indices.get(self.naming.name(token))
+        value = self.calculus.indices.get(self.naming.name(token))
         return None if value is None else Text(str(value), ATOM if value >= 0 else wording.PRODUCT)
 
     def variable(self, token: Token) -> Text:
-        symbol, naming = token.symbol, self.naming
+        symbol, naming, indices = token.symbol, self.naming, self.calculus.indices
         if value := self.index(token):
             return value
-        if symbol.index in self.indices:
-            token = replace(token, symbol=replace(symbol, index=str(self.indices[symbol.index]).replace("-", "minus_")))
-        elif self.indices and any(name in symbol.index for name in self.indices):
+        if symbol.index in indices:
+            token = replace(token, symbol=replace(symbol, index=str(indices[symbol.index]).replace("-", "minus_")))
+        elif any(name in symbol.index for name in indices):
             raise token.error("inside a sum, a subscript may be its index or a number, and nothing more")
         name = naming.name(token)
         if name in naming.functions and name not in naming.values | naming.parameters:
@@ -198,7 +214,7 @@ class Terms:
             raise bracket.children[-1].error(f"this does not match the '{bracket.token.text}' that it closes")
         return bracket.inside
 
-    def bracket(self, bracket: Node) -> Text:
+    def bracket(self, bracket: Node, *, as_group: bool = False) -> Text:
         inner, *others = self.entries(bracket)
         if others:
             raise others[0].error(r"a list is read only after a function or \in")
@@ -206,7 +222,7 @@ class Terms:
             if inner.atom and inner.atom.kind == "bracket" and inner.token.text == "|":
                 raise bracket.error(f"|| {known.REFUSALS['‖']}")
             return call("abs", self.sum(inner))
-        if bracket.token.text != "(" and inner.is_single:
+        if bracket.token.text != "(" and inner.is_single and not as_group:
             raise bracket.error("these brackets around one symbol may mean its whole or its fractional part")
         value = self.formula(inner)
         return Text(value.at(ATOM), inner=value.inner or value.text)
@@ -243,44 +259,11 @@ class Terms:
         holder = scripts[0] if len(scripts) == 1 and scripts[0].token.kind == "SUBSCRIPT" else None
         if not scripts and len(factors) > 1 and is_bracket(factors[1]) and len(factors[1].children) == 1:
             holder = factors[1].children[0]
+        if holder and len(holder.inside) == 1 and scripts and (member := _member_of(holder.inside[0], factors[1:])):
+            return choice(ONE, self.formula(member), ZERO), 2
         if not holder or len(holder.inside) != 1:
             raise factors[0].error(r"an indicator is read with its condition, as in \mathbb{1}\{x > 0\}")
         return choice(ONE, self.formula(holder.inside[0]), ZERO), 1 if scripts else 2
-
-    def integral(self, integral: Node) -> Text:
-        scripts = [child for child in integral.children if child.kind == "script"]
-        low, high = (self.sum(limit) for limit in _limits(integral, scripts))
-        body = integral.children[-2]
-        variable = Text(self.naming.name(integral.children[-1].token))
-        assumed, self.assumed = self.assumed, []
-        integrand = self.sum(body) if body.kind == "sum" else ONE
-        self.assumed = assumed
-        return call("integral", integrand, variable, low, high)
-
-    def series(self, sign: Node, body: Factors) -> Text:
-        start, stop = _limits(sign, sign.children[1:])
-        parts = start.children
-        if start.kind != "comparison" or len(parts) != 3 or not parts[0].is_letter or parts[1].token.text != "==":
-            raise start.error("a sum or product starts at an index such as k = 0")
-        name, (first, last) = self.naming.name(start.token), (self.whole(end) for end in (parts[2], stop))
-        if first is None or last is None:
-            raise sign.error("a sum or product is read only between two whole numbers, not up to a variable")
-        self._series_size += max(0, last - first + 1) * sum(1 for factor in body for _ in factor.tokens())
-        if self._series_size > MAX_SERIES_SYMBOLS or abs(first) > MAX_SERIES_SYMBOLS:
-            raise sign.error(f"sums and products are limited to {MAX_SERIES_SYMBOLS:,} symbols when written out")
-        if name in self.indices or any(name in self.naming.reach([other]) for other in self._defined_in(body)):
-            raise start.error("this index has another use here; rename it")
-        if sign.token.text == "*" and any(factor.kind == "OPERATOR" for factor in body):
-            raise sign.error("how far this product reaches is unclear; put its factor in brackets")
-        terms = []
-        for self.indices[name] in range(first, last + 1):
-            terms.append(self.term(body))
-        self.indices.pop(name, None)
-        self.spent_indices[name] = start.token
-        return wording.joined(sign.token.text, terms or [ZERO if sign.token.text == "+" else ONE])
-
-    def _defined_in(self, factors: Factors) -> set[str]:
-        return {name for factor in factors for name in self.naming.mentioned(factor) if name in self.naming.bodies}
 
     def whole(self, node: Node) -> int | None:
         text = self.sum(node).text
@@ -289,36 +272,11 @@ class Terms:
         value = build(text)
         return int(value.value) if value.op == "number" and value.value.denominator == 1 else None
 
-    def derivative(self, factors: Factors) -> tuple[Text, int] | None:
-        fraction, *scripts = factors[0].children
-        top, bottom = (group.inside[0].factors if len(group.inside) == 1 else () for group in fraction.children[1:])
-        if fraction.token.text != "frac" or not (_starts_with_d(top) and _starts_with_d(bottom) and bottom[1:]):
-            return None
-        if len(bottom) != 2 or bottom[1].children[0].kind != "SYMBOL" or bottom[0].children[1:] or scripts:
-            raise fraction.error(r"a derivative is read in one variable, as \frac{d^2}{dx^2}")
-        orders = {
-            self.whole(part.children[1].inside[0]) if [s.kind for s in part.children[1:]] == ["script"] else 1
-            for part in (top[0], bottom[1])
-        }
-        if len(orders) > 1 or (order := orders.pop()) is None or not 0 <= order <= MAX_DERIVATIVE_ORDER:
-            raise fraction.error(
-                f"the order must be the same whole number above and below, up to {MAX_DERIVATIVE_ORDER}"
-            )
-        body = top[1:] or _operand_of(fraction, factors[1:])
-        if not top[1:] and body[1:] and (is_bracket(body[0]) or any(part.token.text == "*" for part in body)):
-            raise body[1].error("this may be inside the derivative or a factor after it; write brackets")
-        variable = self.naming.name(bottom[1].token)
-        if variable not in self.naming.reach(name for part in body for name in self.naming.mentioned(part)):
-            raise fraction.error(f"nothing under this derivative has {variable} in it; define what depends on it")
-        value = self.inner(body[0])[0] if len(body) == 1 == len(body[0].children) and is_bracket(body[0]) else None
-        arguments = [value or self.term(body), Text(variable), *[Text(str(order))] * (order != 1)]
-        return call("diff", *arguments), 1 if top[1:] else len(factors)
-
     def inner(self, factor: Node) -> list[Text]:
         return [self.sum(entry) for entry in self.entries(factor.children[0])]
 
     def applied(self, function: Function, factors: Factors) -> tuple[Text, int]:
-        head, rest, name = factors[0], _operand_of(factors[0], factors[1:]), function.name
+        head, rest, name = factors[0], operand_of(factors[0], factors[1:]), function.name
         command = head.children[0].kind == "FUNCTION" and name not in ("erf", "erfc")
         scripts = {script.token.kind: script for script in head.children[1:] if not function.labelled}
         base, exponent = scripts.pop("SUBSCRIPT", None), scripts.pop("SUPERSCRIPT", None)
@@ -349,6 +307,7 @@ class Terms:
     def bare(self, name: str, factors: Factors) -> tuple[Text, int]:
         """An argument without brackets."""
         value, count = self.operand(factors)
+        self.calculus.refuse_loose_end(factors[:count])
         closed = factors[0].children[0].kind == "group" and not factors[0].children[1:]
         if is_function_command(factors[0]):
             if count < len(factors) and factors[count].kind == "factor" and not is_function_command(factors[count]):
@@ -381,27 +340,18 @@ class Terms:
         name = known.FUNCTIONS.get(name, name)
         if name in naming.functions and name != head.token.text:
             raise head.error(f"this is the built-in {name}, which a definition of the same name hides; rename that")
-        if name == "sgn" or name in wording.QUOTIENTS:
+        if name in _SPELLED_OUT:
             if len(arguments) != 1:
                 raise head.error(f"{name} takes 1 argument")
-            return wording.sign(*arguments) if name == "sgn" else wording.quotient(name, *arguments)
+            return _SPELLED_OUT[name](*arguments)
         return call(name, *arguments)
 
 
-def _starts_with_d(factors: Factors) -> bool:
-    if not factors or factors[0].children[0].kind != "SYMBOL" or any(part.kind != "factor" for part in factors[:2]):
-        return False
-    return replace(factors[0].token.symbol, font="", label="") == Symbol("d")
-
-
-def _operand_of(operator: Node, factors: Factors) -> Factors:
-    if not factors or factors[0].kind != "factor":
-        raise operator.error("this needs something to apply to; put that in brackets")
-    return factors
-
-
-def _limits(operator: Node, scripts: Factors) -> tuple[Node, Node]:
-    limits = {script.token.kind: script for script in scripts}
-    if len(scripts) != 2 or limits.keys() != {"SUBSCRIPT", "SUPERSCRIPT"}:
-        raise operator.error("this needs a lower and an upper limit")
-    return limits["SUBSCRIPT"].inside[0], limits["SUPERSCRIPT"].inside[0]
+def _member_of(domain: Node, rest: Factors) -> Node | None:
+    """The condition in ``1_{[0, 1]}(x)``."""
+    if not (domain.atom and domain.atom.kind == "bracket" and len(domain.atom.inside) > 1):
+        return None
+    if not (rest and is_bracket(rest[0]) and len(rest[0].children) == 1 == len(rest[0].children[0].inside)):
+        return None
+    relation = Node("RELATION", replace(domain.token, kind="RELATION", text="in"))
+    return Node("comparison", domain.token, (rest[0].children[0].inside[0], relation, domain))

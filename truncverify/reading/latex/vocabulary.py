@@ -13,10 +13,10 @@ def _each(table: dict[str, tuple[str, str]]) -> dict[str, tuple[str, str]]:
 
 TOKENS = _each(
     {
-        r"\le \leq \leqslant \leqq <= ≤ ⩽ ≦": ("RELATION", "<="),
-        r"\ge \geq \geqslant \geqq >= ≥ ⩾ ≧": ("RELATION", ">="),
-        r"\lt <": ("RELATION", "<"),
-        r"\gt >": ("RELATION", ">"),
+        r"\le \leq \leqslant \leqq <= ≤ ⩽ ≦ \ngtr": ("RELATION", "<="),
+        r"\ge \geq \geqslant \geqq >= ≥ ⩾ ≧ \nless": ("RELATION", ">="),
+        r"\lt < \ngeq \ngeqslant": ("RELATION", "<"),
+        r"\gt > \nleq \nleqslant": ("RELATION", ">"),
         "= ==": ("RELATION", "=="),
         r"\ne \neq ≠": ("RELATION", "!="),
         r":= ≔ ≜ \coloneqq \coloneq \triangleq \defeq": ("RELATION", ":="),
@@ -86,6 +86,8 @@ LAYOUTS = {"aligned", "alignedat", "split", "gathered", "multlined", "array", "s
 
 FUNCTIONS = FUNCTION_COMMANDS | {name: name for name in [*QUOTIENTS, "erf", "erfc", "sgn"]} | {"ln": "log"}
 FUNCTIONS |= {"sign": "sgn", "arsinh": "asinh", "arcsinh": "asinh", "artanh": "atanh", "arctanh": "atanh"}
+NAMED_FUNCTIONS = {"ReLU": "relu", "relu": "relu", "logit": "logit"}
+"""These have their usual meaning unless the claim defines them."""
 
 PHRASES = {
     phrase: meaning
