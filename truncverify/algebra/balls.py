@@ -63,8 +63,8 @@ def only_integer(x: arb) -> int | None:
     """The one integer that a ball can hold. Arb's own call aborts on a ball whose ends are all but zero."""
     if not abs(x) < _LARGEST_SOUGHT_INTEGER:
         return None
-    nearest = (x + 0.5).mid().floor()
-    return int(nearest.unique_fmpz()) if nearest.is_exact() and abs(x - nearest) < 1 else None
+    nearest = (x + 0.5).mid().floor().unique_fmpz()
+    return int(nearest) if nearest is not None and abs(x - nearest) < 1 else None
 
 
 def integer_power(x: arb, n: int) -> arb:

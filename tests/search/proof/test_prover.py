@@ -6,11 +6,14 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 
+from truncverify.algebra.notation import read
 from truncverify.checker.certificate import make_certificate, replay
 from truncverify.checker.proof import first_goal
 from truncverify.reading.claim import ClaimText
+from truncverify.search.proof.numerics import Points
 from truncverify.search.proof.partial import partial_proof
 from truncverify.search.proof.prover import Prover
 from truncverify.search.refutation.judge import point_text
@@ -165,14 +168,11 @@ def test_the_work_does_not_depend_on_the_process_or_on_earlier_claims():
     assert work(claims, "1") == work(claims[::-1], "2")
 
 
-@pytest.mark.parametrize(
-    "case",
-    [
-        ("loggamma(max(atan(tan(x)), x)) > (x - 1/2)*log(x) - x + log(2*pi)/2", ["0 < x <= 1/2"]),
-        ("sin(x*y) + sin(x) < 1.9", ["0 <= x <= exp(exp(60))", "exp(-exp(60)) <= y <= 1"]),
-    ],
-    ids=["a case without points", "ends that cannot be written out"],
-)
-def test_an_awkward_region_ends_the_search_quietly(case):
-    prover = Prover(first_goal(claim(*case).problem))
-    assert prover.search(10_000) or prover.work > 0
+def test_ends_that_cannot_be_written_out_end_the_search_quietly():
+    text = claim("sin(x*y) + sin(x) < 1.9", ["0 <= x <= exp(exp(60))", "exp(-exp(60)) <= y <= 1"])
+    assert Prover(first_goal(text.problem)).search(10_000) is None
+
+
+def test_a_term_has_no_values_where_there_are_no_points():
+    points = Points({"x": np.zeros(0)}, 0)
+    assert [len(points.floats(read(text))) for text in ("2", "x + 1", "integral(exp(t**2), t, 0, x)")] == [0, 0, 0]
