@@ -118,3 +118,10 @@ def test_the_nearest_statement_is_found_and_has_a_certificate(statement, assume,
 def test_a_true_claim_needs_no_repair():
     repairs = tv.repair("x**2 >= 0")
     assert (repairs.result.verdict, len(repairs)) == ("proved", 0)
+
+
+def test_what_is_printed_as_proved_says_which_variables_are_whole():
+    repairs = tv.repair("n**2 > n", integers=["n"])
+    assert "proved: n**2 >= n, for whole n" in str(repairs)
+    assert "for whole n" in str(repairs[0].result)
+    assert "for whole n" in str(tv.inf("n**2 - n", integers=["n"]))

@@ -52,7 +52,8 @@ class Bracket(Typeset):
         return f"<Bracket {self.kind}: {self.summary}>"
 
     def __str__(self) -> str:
-        lines = [*[f"assuming {', '.join(self.assume)}"] * bool(self.assume), *self.remarks]
+        premises = {"assuming": self.assume, "for whole": self.integers}
+        lines = [*(f"{word} {', '.join(parts)}" for word, parts in premises.items() if parts), *self.remarks]
         head = f"{self.kind} of {self.expression}: {self.summary}"
         return "\n".join(map(printable, [head, *(f"  {line}" for line in lines)]))
 

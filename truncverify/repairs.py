@@ -59,6 +59,8 @@ class Repairs(Typeset):
         lines = [f"{brief(self.result)}: {self.result.claim.text.statement}"]
         for each in self:
             assuming = f", assuming {', '.join(map(one_line, each.assume))}" * bool(each.assume)
+            whole = ", ".join(each.result.claim.text.integers)
+            assuming += f", for whole {whole}" * bool(whole)
             lines += [f"  {each.summary}", f"    proved: {one_line(each.statement)}{assuming}"]
         lines += [f"  {line}" for line in (not self.suggestions and self.why_none, self.message) if line]
         return "\n".join(map(printable, lines))

@@ -64,8 +64,8 @@ def _facts(result: Result) -> Iterator[str]:
     if reading := result.claim.reading:
         yield from (line for line in premises(result.claim.text) if not line.startswith("define"))
         yield from (f"read from {' '.join(reading.latex.split())}", *reading.conventions)
-    elif result.claim.text.assume and result.verdict != "error":
-        yield f"assuming {', '.join(result.claim.text.assume)}"
+    elif result.verdict != "error":
+        yield from (line for line in premises(result.claim.text) if not line.startswith(("define", "let")))
     if result.witness:
         yield f"{'counterexample:' if result.verdict == 'refuted' else 'at'} {point_text(result.witness)}"
     if failed := result.comparison:

@@ -32,6 +32,12 @@ def read(statement, *assumptions, let=None, integers=()):
         (sp.Or(1 / x**2 > 0, sp.Eq(x, 0)), "x == 0 or 1/x**2 > 0"),
         (sp.Implies(x > 1, sp.Ne(y, 0)), "not x > 1 or y != 0"),
         (sp.Symbol("E") + sp.E * sp.Symbol(r"\alpha_{1}"), "E_ + e*alpha_1"),
+        (sp.Sum(t * sp.log(x), (t, -1, 1)), "(-1)*log(x) + 0*log(x) + 1*log(x)"),
+        (sp.Product(x + t, (t, 1, y), (y, 1, 2)), "(1 + x)*((1 + x)*(2 + x))"),
+        (sp.sinc(x), "sin(x)/x if x != 0 else 1"),
+        (sp.beta(x, y), "gamma(x)*gamma(y)/gamma(x + y)"),
+        (sp.Contains(x, sp.FiniteSet(1, 2)), "x == 1 or x == 2"),
+        (sp.Contains(x, sp.S.Integers), "is_integer(x)"),
     ],
     ids=str,
 )
@@ -96,3 +102,20 @@ def test_the_verdict_follows_the_assumptions():
 def test_text_does_not_import_sympy():
     code = "import sys, truncverify as tv; tv.check('x^2 > 1', latex=True); sys.exit('sympy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_symbols_that_unicode_folds_together_are_not_merged():
+    assert len(read(sp.Symbol("l") >= sp.Symbol("ℓ")).problem.variables) == 2
+    assert len(read(sp.Symbol("ℯ") >= x).problem.variables) == 2
+    with pytest.raises(tv.InputError, match="two different symbols"):
+        read(sp.Symbol("ε") >= sp.Symbol("ϵ"))
+
+
+def test_a_real_root_is_negative_below_zero():
+    assert tv.check(sp.real_root(x, 3) < -1, "x == -8").verdict == "proved"
+
+
+@pytest.mark.parametrize("last", [y, -3, 1000, sp.oo], ids=str)
+def test_a_sum_that_cannot_be_written_out_is_refused(last):
+    with pytest.raises(tv.InputError, match="between two whole numbers"):
+        read(sp.Sum(x**t, (t, 0, last)))

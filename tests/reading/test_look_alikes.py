@@ -23,3 +23,10 @@ def test_names_that_may_be_one_are_refused(text, cause):
 
 def test_other_names_outside_ascii_are_variables():
     assert ClaimText("α*Δx > écart + beta", ("x > 0",)).problem.variables == ("beta", "x", "écart", "Δx", "α")
+
+
+def test_letters_that_a_paper_tells_apart_are_not_merged():
+    assert ClaimText("l == ℓ").problem.variables == ("l", "ℓ")
+    for statement in ("ε == ϵ", "ϕ_1 <= φ_1", "ℓ == ell"):
+        with pytest.raises(InputError, match="one name or two"):
+            _ = ClaimText(statement).problem

@@ -30,6 +30,7 @@ _SPELLINGS |= {"⩽": "<=", "⩾": ">=", "≦": "<=", "≧": ">=", "∗": "*", "
 _SPELLINGS |= dict.fromkeys(["Inf", "INF", "infty", "infinity", "Infinity"], "oo")
 _DASHES = str.maketrans(dict.fromkeys("−–‐‑‒", "-"))
 _POWER_NEXT = re.compile(rf"\s*(\*\*|[\^⁻{_SUPERSCRIPTS}])")
+_VARIANTS = set("ϵϕϑϱϰϖ")
 _KEYWORDS = ("and", "or", "not", "if", "else")
 _RELATIONS = ("<=", "<", ">=", ">", "==", "!=")
 _ADVICE = {
@@ -84,8 +85,14 @@ class _Token:
     offset: int
 
 
+def plain_name(word: str) -> str:
+    """Without the styles that text copied from a PDF has. A paper's ℓ is not its l."""
+    return "ℓ".join(unicodedata.normalize("NFKC", part) for part in word.split("ℓ"))
+
+
 def _tokens(text: str) -> list[_Token]:
     tokens = []
+    spelled: dict[str, str] = {}
     for match in _TOKEN.finditer(text):
         kind, word, offset = str(match.lastgroup), match.group(), match.start()
         if kind == "superscript":
@@ -95,7 +102,9 @@ def _tokens(text: str) -> list[_Token]:
             tokens += [_Token("symbol", symbol, offset) for symbol in (["**", "-"] if "-" in power else ["**"])]
             tokens.append(_Token("number", power.lstrip("-"), offset))
         elif kind == "name":
-            word = unicodedata.normalize("NFKC", word)
+            word = plain_name(word)
+            if (other := spelled.setdefault(word, match.group())) != match.group() and _VARIANTS & {*other, *match[0]}:
+                raise InputError(f"'{match[0]}' and '{other}' may be one name or two; spell them alike", text, offset)
             word = _SPELLINGS.get(word, word)
             # Modifier letters such as the x in eˣ would silently become part of a name.
             if not word.isidentifier() or any("<super>" in unicodedata.decomposition(c) for c in match.group()):

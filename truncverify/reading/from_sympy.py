@@ -14,6 +14,7 @@ from sympy.core.function import AppliedUndef
 
 from truncverify.errors import InputError
 from truncverify.expression.build import CONSTANTS
+from truncverify.expression.syntax import plain_name
 from truncverify.reading import wording
 from truncverify.reading.claim import ClaimText
 from truncverify.reading.names import read_definition
@@ -34,6 +35,7 @@ _CONSTANTS = {
     sympy.true: _TRUE,
     sympy.false: compare(ZERO, "!=", ZERO),
 }
+_MOST_TERMS = 200
 _SIGNS = {"zero": "== 0", "positive": "> 0", "negative": "< 0", "nonnegative": ">= 0", "nonpositive": "<= 0"}
 
 
@@ -43,6 +45,8 @@ class SympyReader:
     def __init__(self) -> None:
         self._symbols: dict[str, Any] = {}
         self._free: dict[str, Any] = {}
+        self._indices: dict[Any, Any] = {}
+        """The value of each open sum's index."""
         self._renamed: set[str] = set()
         """The symbols whose own names mean something else in the claim language."""
 
@@ -70,7 +74,7 @@ class SympyReader:
         return replace(text, assume=tuple(dict.fromkeys(assume)), integers=tuple(dict.fromkeys(integers)))
 
     def _name(self, symbol: Any) -> str:
-        name = re.sub(r"[\\{}]", "", symbol.name).replace("'", "_prime")
+        name = plain_name(re.sub(r"[\\{}]", "", symbol.name).replace("'", "_prime"))
         if not name.isidentifier():
             raise InputError(f"the symbol '{symbol.name}' needs a name made of letters, digits and underscores")
         if name in CONSTANTS or name == "π" or (keyword.iskeyword(name) and name != "lambda"):
@@ -82,7 +86,7 @@ class SympyReader:
 
     def _text(self, expr: Any) -> Text:
         if expr.is_Symbol and isinstance(expr, sympy.Symbol):
-            return Text(self._name(expr))
+            return _number(self._indices[expr]) if expr in self._indices else Text(self._name(expr))
         if expr.is_Rational or expr.is_Float:
             return _number(expr)
         if expr.is_Atom and expr in _CONSTANTS:
@@ -94,7 +98,7 @@ class SympyReader:
             return self._product(expr.args if expr.is_Mul else [expr])
         if expr.is_Relational:
             return compare(self._text(expr.lhs), expr.rel_op, self._text(expr.rhs))
-        return self._calculus(expr) or self._logic(expr) or self._function(expr)
+        return self._calculus(expr) or self._series(expr) or self._logic(expr) or self._function(expr)
 
     def _added(self, total: Text, term: Any) -> Text:
         text = self._text(term)
@@ -133,6 +137,22 @@ class SympyReader:
             text = call("integral" if isinstance(expr, sympy.Integral) else "diff", text, *map(self._text, limits))
         return text
 
+    def _series(self, expr: Any) -> Text | None:
+        if not isinstance(expr, sympy.Sum | sympy.Product):
+            return None
+        *inner, (index, *ends) = expr.limits
+        first, last = (end.xreplace(self._indices) for end in ends)
+        # SymPy counts a range that runs backwards as negative.
+        if not (first.is_Integer and last.is_Integer and 0 <= last - first < _MOST_TERMS):
+            raise InputError(f"a sum or product is read only between two whole numbers, with 1 to {_MOST_TERMS} terms")
+        body = expr.func(expr.function, *inner) if inner else expr.function
+        outer, terms = dict(self._indices), []
+        # Substituting would let SymPy simplify, and 0*log(x) has no value at 0.
+        for self._indices[index] in sympy.Range(first, last + 1):
+            terms.append(self._text(body))
+        self._indices = outer
+        return joined("+" if isinstance(expr, sympy.Sum) else "*", terms)
+
     def _logic(self, expr: Any) -> Text | None:
         if isinstance(expr, sympy.And | sympy.Or):
             # SymPy forgets the order, and a guard such as x != 0 is likely to be the simpler part.
@@ -147,6 +167,10 @@ class SympyReader:
         if isinstance(expr, sympy.Contains) and isinstance(domain := expr.args[1], sympy.Interval):
             low, high = ("<" if is_open else "<=" for is_open in (domain.left_open, domain.right_open))
             return compare(self._text(domain.start), low, self._text(expr.args[0]), high, self._text(domain.end))
+        if isinstance(expr, sympy.Contains) and expr.args[1] is sympy.S.Integers:
+            return call("is_integer", self._text(expr.args[0]))
+        if isinstance(expr, sympy.Contains) and isinstance(expr.args[1], sympy.FiniteSet):
+            return joined("or", (compare(self._text(expr.args[0]), "==", self._text(x)) for x in expr.args[1].args))
         return None
 
     def _function(self, expr: Any) -> Text:
@@ -159,6 +183,12 @@ class SympyReader:
             sympy.UnevaluatedExpr: lambda value: value,
             sympy.log: lambda *values: joined("/", (call("log", value) for value in values)),
             sympy.sign: wording.sign,
+            sympy.re: lambda x: x,
+            sympy.im: lambda x: infix(ZERO, "*", x),
+            sympy.sinc: lambda x: choice(infix(call("sin", x), "/", x), compare(x, "!=", ZERO), ONE),
+            sympy.beta: lambda a, b: infix(
+                infix(call("gamma", a), "*", call("gamma", b)), "/", call("gamma", infix(a, "+", b))
+            ),
             sympy.binomial: wording.binomial,
             sympy.Heaviside: lambda x, at_zero: choice(
                 ONE, compare(x, ">", ZERO), choice(ZERO, compare(x, "<", ZERO), at_zero)
