@@ -57,7 +57,9 @@ _OPPOSITES = {
     for spelling, meaning in known.TOKENS.items()
     if meaning == ("RELATION", relation)
 }
-_BOTH_SIGNS = re.compile(r"(?:\\pm|±)\s*([0-9]+(?:\.[0-9]+)?)(?=\s*(?:,|\\\}|\\right\b))")
+_BOTH_SIGNS = re.compile(r"(?:\\pm|±)\s*([0-9]+(?:\.[0-9]+)?)(?=\s*(?:,|\\\}|\\right\b|\.?\s*(?:\$|\Z)))")
+# The lone double bar of KL(p \| q). A norm has a second one.
+_DIVERGENCE_BAR = re.compile(r"(?:\\\||\\Vert\b|\\parallel\b)(?=(?:(?!Vert)[^()|])*\))")
 _SUPERSCRIPT = re.compile("⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _DISPLAY = re.compile(rf"\\begin\{{(?:{'|'.join(known.DISPLAYS)})\*?\}}")
 _MATH_MODES = {"$": "$", "$$": "$$", r"\[": r"\]", r"\(": r"\)"}
@@ -210,6 +212,8 @@ class _Scanner:
         elif match := _BOTH_SIGNS.match(self.text, at, end) if piece in (r"\pm", "±") and self.lists() else None:
             for kind, text in [("SIGN", "-"), ("NUMBER", match[1]), ("COMMA", ","), ("NUMBER", match[1])]:
                 self.emit(kind, text, at)
+        elif (match := _DIVERGENCE_BAR.match(self.text, at, end)) and self.is_in_first_argument():
+            self.emit("COMMA", ",", at)
         elif match := re.compile(r"[_^]\s*(?:\+|\{\s*\+\s*\})").match(self.text, at, end):
             self.emit("POSITIVE_PART", piece, at)
         elif self.space == Space.GAP and self.ends_a_formula():
@@ -217,11 +221,16 @@ class _Scanner:
         return match.end() if match else None
 
     def lists(self) -> bool:
-        """Whether an entry of a set of numbers, such as ``\\in \\{0, \\pm 1\\}``, starts here."""
-        before = dropwhile(lambda token: token.kind in ("NUMBER", "COMMA", "SIGN"), reversed(self.tokens))
-        return [token.text for token in islice(before, 2)] in (["{", "in"], ["{", "not in"]) and (
-            self.tokens[-1].kind in ("OPEN", "COMMA")
-        )
+        """Whether an entry of a list of values starts here, as in ``\\in \\{0, \\pm 1\\}`` or ``for y = \\pm 1``."""
+        earlier = dropwhile(lambda token: token.kind in ("NUMBER", "COMMA", "SIGN"), reversed(self.tokens))
+        before = list(islice(earlier, 3))
+        in_set = [token.text for token in before[:2]] in (["{", "in"], ["{", "not in"])
+        in_range = [token.kind for token in before[1:]] in (["SYMBOL", "FOR"], ["SYMBOL", "WHERE"])
+        return (in_set or (in_range and before[0].text == "==")) and self.tokens[-1].kind not in ("NUMBER", "SIGN")
+
+    def is_in_first_argument(self) -> bool:
+        before = dropwhile(lambda token: token.kind not in ("OPEN", "CLOSE", "COMMA"), reversed(self.tokens))
+        return [token.kind for token in islice(before, 2)] == ["OPEN", "SYMBOL"]
 
     def ends_a_formula(self) -> bool:
         last = self.tokens[-1].kind if self.tokens else ""
