@@ -229,8 +229,8 @@ class Reading:
         # mpmath never estimates an error above 1, even where the integral diverges.
         if not value or not error < min(abs(value), 1000) * 1e-9:
             raise Unknown
-        # So that a tie gives different numbers at the two precisions.
-        return value + (error + abs(value) * 10.0 ** (2 - digits)) * mp.cos(mp.dps)
+        # So that a tie gives different numbers at the two precisions, even if mpmath understates its error.
+        return value + abs(value) * 1e-8 * mp.cos(mp.dps)
 
     def status(self, claim: dict, point: dict[str, str]) -> str:
         try:

@@ -161,4 +161,7 @@ class Fuzzer:
         except (_OutOfTime, Rejected):
             pass
         except Exception as error:
+            # An interruption inside one of Arb's callbacks comes out as another exception.
+            if isinstance(error.__cause__, _OutOfTime):
+                return
             self._report(claim, f"fault: {error!r}", traceback=traceback.format_exc(), **details)

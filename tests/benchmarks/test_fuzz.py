@@ -52,6 +52,7 @@ def fuzzer():
         ("diff(sin(x), x) == cos(x)", "1", "unknown"),
         ("integral(exp(-x*t), t, 0, oo) < 0.499", "2", "fails"),
         ("integral(exp(-x*t), t, 0, oo) == 1/x", "2", "unknown"),
+        ("integral(exp(-acos(x)*t), t, 0, oo) == 1/acos(x)", "500000000009/1000000000000", "unknown"),
     ],
 )
 def test_the_judge(statement, x, status):

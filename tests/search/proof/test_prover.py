@@ -176,3 +176,10 @@ def test_ends_that_cannot_be_written_out_end_the_search_quietly():
 def test_a_term_has_no_values_where_there_are_no_points():
     points = Points({"x": np.zeros(0)}, 0)
     assert [len(points.floats(read(text))) for text in ("2", "x + 1", "integral(exp(t**2), t, 0, x)")] == [0, 0, 0]
+
+
+def test_a_singular_end_may_depend_on_a_variable_that_the_target_lacks():
+    text = claim("x + 1 - y <= exp(y - x)", ["y <= (1 if x < 100 else -1)/3", "x >= y*log(y)", "sqrt(x) <= y"])
+    proof = Prover(first_goal(text.problem)).search(WORK)
+    assert proof is not None
+    assert replayed(text, proof, {"x": "0", "y": "1/4"}) == "proved"

@@ -28,7 +28,8 @@ def near_ends(position: Position) -> Iterator[Move]:
     (name,) = position.variables
     steps: Next = None
     for end in edges(position, name):
-        if needs_limit(position, position.term, name, end) and (found := _outweighed(position, name, end)):
+        is_fixed = end.value is None or not end.value.free
+        if is_fixed and needs_limit(position, position.term, name, end) and (found := _outweighed(position, name, end)):
             gap, near = found
             rest = steps or partial(small_cover, position.spend)
             steps = Plan("cases", cases(gap, NONNEGATIVE).arguments, {-2: near, -1: rest})
