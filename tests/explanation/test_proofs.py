@@ -237,3 +237,11 @@ def test_what_is_left_has_its_region():
         "Left to prove: `gamma(x) > 1/2` where `y < 0`.",
     ]
     assert explain_partial([], [first_goal(ClaimText("x > 0").problem)]) == ()
+
+
+def test_a_split_with_no_point_on_either_side_is_told():
+    assume = ("-1 < x <= 4", "-1/2 < y", "sqrt(x) <= y", "x*y == 1", "atan(y)/(-1) >= 0", "x*y >= 0")
+    goal = first_goal(ClaimText("x > 0", assume).problem, vacuous=True)
+    with WorkingPrecision(PRECISION):
+        steps = explain(check(goal, Prover(goal).search(50_000)))
+    assert steps[-1].text == "No point satisfies these conditions."

@@ -178,6 +178,8 @@ class Argument:
     def _cases(self, task: Task, *conditions: Fact) -> Lines:
         """Cases within cases are listed side by side, and those with the same proof together."""
         cases = list(_flattened(task, conditions, ()))
+        if not cases:
+            return [ProofStep(leaves.NO_POINT)]
         if len(cases) == 1:
             return self.tell(cases[0][0])
         alike: dict[tuple[ProofStep, ...], list[str]] = {}
