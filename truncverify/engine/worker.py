@@ -161,8 +161,8 @@ def _work(
     result = decide(subject, options, progress)
     if result.verdict is Verdict.ERROR:
         raise InputError(result.message)
-    if result.comparison:
-        from truncverify.explanation.comparisons import as_written
+    if result.verdict is Verdict.REFUTED:
+        from truncverify.explanation.comparisons import with_comparison_as_written
 
-        result = replace(result, comparison=as_written(result.claim.text, result.comparison)[0])
+        result = with_comparison_as_written(result)
     return result
