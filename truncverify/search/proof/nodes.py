@@ -90,9 +90,8 @@ class Node:
         if not self.coverings:
             return self.coverings is None
         head_start, ratio = self.coverings[0].handicap
-        return (chosen is None and not self.tactics) or sum(
-            option.work for option in self.options
-        ) > head_start + ratio * self.work_on_boxes
+        is_exhausted, work_on_algebra = chosen is None and not self.tactics, sum(each.work for each in self.options)
+        return is_exhausted or work_on_algebra > head_start + ratio * self.work_on_boxes
 
     def choose(self) -> Option | None:
         """Update ``distance`` and give the option to work on, or None to consult the next tactic."""

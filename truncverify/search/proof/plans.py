@@ -50,9 +50,14 @@ def have_all(facts: list[tuple[Fact, Next]], then: Next = None) -> Plan:
     return then
 
 
-def cases(term: Term, signs: Signs, then: Next = None) -> Plan:
+def cases(term: Term, signs: Signs, then: Next = None, otherwise: Next = None) -> Plan:
     """``then`` is for the case in which the term has these signs."""
-    return Plan("cases", {"fact": Fact(term, signs)}, {-2: then})
+    return Plan("cases", {"fact": Fact(term, signs)}, {-2: then} | ({-1: otherwise} if otherwise else {}))
+
+
+def subtracting(weight: Fact, fact: Fact, rest: Signs, by: Next, then: Next = None) -> Plan:
+    """``by`` shows the fact."""
+    return Plan("subtract", {"weight": weight, "fact": fact, "rest": rest}, {-2: by, -1: then})
 
 
 def increasing(function: str, left: Term, right: Term, signs: Signs, *, inverse: bool, then: Next = None) -> Plan:

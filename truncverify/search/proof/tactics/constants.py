@@ -12,7 +12,7 @@ from truncverify.algebra.ranges import Ranges
 from truncverify.algebra.signs import ANY, NULL
 from truncverify.algebra.terms import ZERO, Term, total
 from truncverify.checker.context import Fact
-from truncverify.search.proof.plans import Move, Plan, increasing
+from truncverify.search.proof.plans import Move, increasing, subtracting
 from truncverify.search.proof.position import Position, divide
 
 _NEGLIGIBLE, _SCALE = 1e-35, 2**100
@@ -35,5 +35,4 @@ def by_logarithms(position: Position) -> Iterator[Move]:
     if max(map(abs, counts)) <= _LARGEST_POWER and seems_to_vanish(relation):
         weight = Fact(divide(position.term, relation, relation.atoms[-1])[0], ANY)
         by = increasing("exp", relation, ZERO, NULL, inverse=True)
-        arguments = {"weight": weight, "fact": Fact(relation, NULL), "rest": position.signs}
-        yield Move(0, Plan("subtract", arguments, {-2: by}), forced=True)
+        yield Move(0, subtracting(weight, Fact(relation, NULL), position.signs, by), forced=True)

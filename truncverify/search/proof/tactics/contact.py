@@ -41,7 +41,7 @@ def at_ends(position: Position) -> Iterator[Move]:
             for end, order, cut in contacts:
                 gap = (constant(cut) - symbol(name)) * end.side
                 near = _descent(position, name, end, order, Fact(gap, POSITIVE), POSITIVE)
-                steps = Plan("cases", cases(gap, NONNEGATIVE).arguments, {-2: near, -1: steps})
+                steps = cases(gap, NONNEGATIVE, near, otherwise=steps)
             assert isinstance(steps, Plan)
             yield Move(PROGRESS, steps)
 

@@ -32,7 +32,7 @@ def near_ends(position: Position) -> Iterator[Move]:
         if is_fixed and needs_limit(position, position.term, name, end) and (found := _outweighed(position, name, end)):
             gap, near = found
             rest = steps or partial(small_cover, position.spend)
-            steps = Plan("cases", cases(gap, NONNEGATIVE).arguments, {-2: near, -1: rest})
+            steps = cases(gap, NONNEGATIVE, near, otherwise=rest)
     if isinstance(steps, Plan):
         yield Move(PROGRESS, steps)
 

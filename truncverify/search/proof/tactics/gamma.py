@@ -12,7 +12,7 @@ from truncverify.algebra.signs import ANY, NONNEGATIVE, NULL, POSITIVE
 from truncverify.algebra.terms import Atom, Term
 from truncverify.checker.context import Fact
 from truncverify.search.proof.edges import edges, needs_limit
-from truncverify.search.proof.plans import PROGRESS, Move, Next, Plan, plan
+from truncverify.search.proof.plans import PROGRESS, Move, Plan, plan, subtracting
 from truncverify.search.proof.position import Position, divide
 
 _LONGEST_STRIDE, _IN_SEVERAL_VARIABLES = 12, 4
@@ -31,10 +31,6 @@ def _members(term: Term) -> dict[Atom, tuple[int | None, Term]]:
     return found
 
 
-def _subtracting(weight: Fact, fact: Fact, rest: frozenset[int], by: Plan, then: Next = None) -> Plan:
-    return Plan("subtract", {"weight": weight, "fact": fact, "rest": rest}, {-2: by, -1: then})
-
-
 def by_recurrence(position: Position) -> Iterator[Move]:
     """Of two arguments that differ by a whole number, lower the larger."""
     for (each, (order, high)), (_, (other, low)) in permutations(_members(position.term).items(), 2):
@@ -43,7 +39,7 @@ def by_recurrence(position: Position) -> Iterator[Move]:
             zero = stirling.recurrence(order, high - 1)
             if (weight := divide(position.term, zero, each)[0]) and position.cloud.allows(low, POSITIVE):
                 by = plan("recurrence", order=order, argument=high - 1)
-                yield Move(0, _subtracting(Fact(weight, ANY), Fact(zero, NULL), position.signs, by), forced=True)
+                yield Move(0, subtracting(Fact(weight, ANY), Fact(zero, NULL), position.signs, by), forced=True)
                 return
 
 
@@ -79,7 +75,7 @@ def _bounded(position: Position, members: list[tuple[Atom, int, Term]], pairs: i
         term, signs = lowest_terms(rest), NONNEGATIVE if is_strict else signs
         by = plan("stirling", order=order, argument=argument, length=length, shift=shift)
         multiplier = Fact(weight, POSITIVE if is_strict else NONNEGATIVE)
-        steps.append(partial(_subtracting, multiplier, Fact(gap, POSITIVE), signs, by))
+        steps.append(partial(subtracting, multiplier, Fact(gap, POSITIVE), signs, by))
     whole: Plan | None = None
     for step in reversed(steps) if position.cloud.allows(term, NONNEGATIVE) else ():
         whole = step(whole)

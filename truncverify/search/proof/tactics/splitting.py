@@ -33,7 +33,8 @@ def remove_abs(position: Position) -> Iterator[Move]:
                 steps = cases(inner, NONNEGATIVE)
                 if own and _bounds_it_above(position, each) and any(other.kind != "variable" for other in inner.atoms):
                     # Both p <= u and -p <= u must hold everywhere, so knowing the sign of p would be no help.
-                    steps = Plan(steps.rule, steps.arguments, dict.fromkeys((-2, -1), partial(_forget_new, position)))
+                    forget = partial(_forget_new, position)
+                    steps = cases(inner, NONNEGATIVE, forget, otherwise=forget)
                 yield Move(2 * abs(side) + (not own), steps, forced=own)
                 return
 

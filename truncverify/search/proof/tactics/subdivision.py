@@ -42,11 +42,14 @@ class _OfTerm(Covering):
         return None, {}
 
 
+def _is_bounded(goal: Goal) -> bool:
+    return all(goal.context.ranges.of(symbol(name)).bounded for name in goal.target.term.free)
+
+
 def small_cover(spend: Callable[[int], None], goal: Goal) -> Plan | None:
     """For a goal that is expected to have slack on a bounded region."""
-    bounded = all(goal.context.ranges.of(symbol(name)).bounded for name in goal.target.term.free)
     cover = _OfTerm(goal, spend)
-    return plan("boxes", steps=cover.steps) if bounded and cover.extend(_SMALL_COVER) else None
+    return plan("boxes", steps=cover.steps) if _is_bounded(goal) and cover.extend(_SMALL_COVER) else None
 
 
 def _instalment(cover: _OfTerm, most: int, position: Position) -> Iterator[Move]:
@@ -62,7 +65,7 @@ def _instalment(cover: _OfTerm, most: int, position: Position) -> Iterator[Move]
 def efforts(position: Position) -> list[tuple[float, Callable[[Position], Iterator[Move]]]]:
     """Ever larger attempts. They come early where the region is bounded and has few dimensions."""
     count = len(position.variables)
-    bounded = all(position.context.ranges.of(symbol(name)).bounded for name in position.variables)
+    bounded = _is_bounded(position.goal)
     if not bounded and count > 2:
         return []
     first, cover = (count > 1) + 2 * (not bounded), _OfTerm(position.goal, position.spend)
